@@ -1,0 +1,35 @@
+// Every construct that is not plain C11 lives here.
+#ifndef LW_BASE_COMPILER_H
+#define LW_BASE_COMPILER_H
+
+#define LW_PRAGMA(text) _Pragma(#text)
+
+#if defined(__CUDACC__)
+#define LW_INLINE static __device__ __forceinline__
+#define LW_UNROLL LW_PRAGMA(unroll)
+#elif defined(__clang__)
+#define LW_INLINE static inline __attribute__((always_inline, unused))
+#define LW_UNROLL LW_PRAGMA(unroll)
+#elif defined(__GNUC__)
+#define LW_INLINE static inline __attribute__((always_inline, unused))
+#define LW_UNROLL LW_PRAGMA(GCC unroll 16)
+#else
+#define LW_INLINE static __forceinline
+#define LW_UNROLL
+#endif
+
+#if defined(__GNUC__)
+#define LW_NOINLINE __attribute__((noinline))
+#define LW_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define LW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define LW_PREFETCH(address) __builtin_prefetch(address)
+#define LW_COLD_PRINTF(string, first) __attribute__((cold, format(printf, string, first)))
+#else
+#define LW_NOINLINE __declspec(noinline)
+#define LW_LIKELY(condition) (condition)
+#define LW_UNLIKELY(condition) (condition)
+#define LW_PREFETCH(address) ((void)(address))
+#define LW_COLD_PRINTF(string, first)
+#endif
+
+#endif
