@@ -1,0 +1,22 @@
+# Provides the targets fp16, pthreadpool and cpuinfo; the last two only where they are wanted.
+include(${CMAKE_CURRENT_LIST_DIR}/import.cmake)
+
+option(LANEWISE_USE_PTHREADPOOL "Accept a pthreadpool in lw_context" ON)
+option(LANEWISE_USE_CPUINFO "Choose the ISA and read cache sizes through cpuinfo" ON)
+
+set(LANEWISE_LIBRARIES)
+if(LANEWISE_USE_PTHREADPOOL)
+  list(APPEND LANEWISE_LIBRARIES pthreadpool)
+endif()
+if(LANEWISE_USE_CPUINFO)
+  list(APPEND LANEWISE_LIBRARIES cpuinfo)
+endif()
+foreach(library IN LISTS LANEWISE_LIBRARIES)
+  lanewise_import(${library})
+endforeach()
+
+if(NOT TARGET fp16)
+  find_path(fp16_INCLUDE_DIR fp16.h REQUIRED)
+  add_library(fp16 INTERFACE IMPORTED)
+  target_include_directories(fp16 INTERFACE ${fp16_INCLUDE_DIR})
+endif()

@@ -1,0 +1,13 @@
+# Defines the imported target NAME from its library and header, unless a parent project already
+# has one. Distributions ship pthreadpool and cpuinfo without working CMake packages.
+function(lanewise_import name)
+  if(TARGET ${name})
+    return()
+  endif()
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  find_path(${name}_INCLUDE_DIR ${name}.h REQUIRED)
+  add_library(${name} UNKNOWN IMPORTED)
+  set_target_properties(${name} PROPERTIES
+    IMPORTED_LOCATION ${${name}_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endfunction()
