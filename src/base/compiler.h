@@ -18,6 +18,15 @@
 #define LW_UNROLL
 #endif
 
+// A function in a header that few inputs reach, kept out of the loops that call it.
+#if defined(__CUDACC__)
+#define LW_RARE static __device__ __noinline__ __attribute__((unused))
+#elif defined(__GNUC__)
+#define LW_RARE static __attribute__((noinline, cold, unused))
+#else
+#define LW_RARE static __declspec(noinline)
+#endif
+
 #if defined(__GNUC__)
 #define LW_NOINLINE __attribute__((noinline))
 #define LW_LIKELY(condition) __builtin_expect(!!(condition), 1)

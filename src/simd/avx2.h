@@ -12,6 +12,9 @@ LW_INLINE vf v_select(vm mask, vf if_true, vf if_false) {
 }
 LW_INLINE vm vi_less(vi a, vi b) { return v_from_bits(_mm256_cmpgt_epi32(b, a)); }
 
+#define LW_RSQRT_BITS 11
+LW_INLINE vf v_rsqrt_estimate(vf x) { return _mm256_rsqrt_ps(x); }
+
 #define v_permute v_permute
 LW_INLINE vf v_permute(vf x, vi lanes) { return _mm256_permutevar8x32_ps(x, lanes); }
 

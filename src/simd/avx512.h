@@ -42,6 +42,22 @@ LW_INLINE vf v_copysign(vf magnitude, vf sign) {
       _mm512_ternarylogic_epi32(v_bits(magnitude), v_bits(sign), vi_splat(INT32_MAX), 0xe4));
 }
 
+#define v_abs_at_most v_abs_at_most
+LW_INLINE vf v_abs_at_most(vf x, vf limit) { return _mm512_range_ps(x, limit, 10); }
+
+#define LW_HAS_LOOKUP 1
+LW_INLINE vf v_lookup(const float table[32], vi index) {
+  return _mm512_permutex2var_ps(v_load(table), index, v_load(table + LW_LANES));
+}
+#define LW_HAS_EXPONENT 1
+LW_INLINE vf v_split_exponent(vf x, vf* exponent) {
+  const vf mantissa = _mm512_getmant_ps(x, _MM_MANT_NORM_p75_1p5, _MM_MANT_SIGN_nan);
+  *exponent = v_sub(_mm512_getexp_ps(x), _mm512_getexp_ps(mantissa));
+  return mantissa;
+}
+#define LW_RSQRT_BITS 14
+LW_INLINE vf v_rsqrt_estimate(vf x) { return _mm512_rsqrt14_ps(x); }
+
 #define v_round v_round
 LW_INLINE vf v_round(vf x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT); }
 #define v_floor v_floor

@@ -10,6 +10,16 @@ LW_INLINE vi vi_select(vm mask, vi if_true, vi if_false) {
 LW_INLINE vf v_sign_bit(vf x) { return v_and(x, v_splat_bits(INT32_MIN)); }
 LW_INLINE vm v_is_number(vf x) { return v_equal(x, x); }
 
+#ifndef LW_HAS_LOOKUP
+#define LW_HAS_LOOKUP 0
+#endif
+#ifndef LW_HAS_EXPONENT
+#define LW_HAS_EXPONENT 0
+#endif
+#ifndef LW_RSQRT_BITS
+#define LW_RSQRT_BITS 0
+#endif
+
 // ---- Arithmetic --------------------------------------------------------------------------------
 
 #if !LW_HAS_FMA
@@ -32,6 +42,10 @@ LW_INLINE vf v_neg(vf x) { return v_xor(x, v_splat_bits(INT32_MIN)); }
 #endif
 #ifndef v_copysign
 LW_INLINE vf v_copysign(vf magnitude, vf sign) { return v_or(v_abs(magnitude), v_sign_bit(sign)); }
+#endif
+
+#ifndef v_abs_at_most
+LW_INLINE vf v_abs_at_most(vf x, vf limit) { return v_at_most(v_abs(x), limit); }
 #endif
 
 #ifndef v_min

@@ -86,6 +86,9 @@ LW_INLINE vf v_abs(vf x);
 LW_INLINE vf v_neg(vf x);
 LW_INLINE vf v_copysign(vf magnitude, vf sign);
 
+// min(|x|, limit). A NaN x may give either NaN or the limit.
+LW_INLINE vf v_abs_at_most(vf x, vf limit);
+
 // Exact for all inputs; a zero result has x's sign.
 LW_INLINE vf v_round(vf x);  // ties to even
 LW_INLINE vf v_floor(vf x);
@@ -127,5 +130,18 @@ LW_INLINE void v_unstage_bytes(void* to, const void* padded_from, size_t n);
 
 // y[i] = table[x[i]] for any n. y may be x.
 LW_INLINE void v_lookup_bytes(uint8_t* y, const uint8_t* x, size_t n, const uint8_t table[256]);
+
+// ---- Extras: no defaults; src/math takes another route without them ----------------------------
+
+// LW_HAS_LOOKUP: table[index % 32], at about the price of a multiplication.
+//   vf v_lookup(const float table[32], vi index);
+//
+// LW_HAS_EXPONENT: x = mantissa * 2^exponent with the mantissa in [0.75, 1.5), subnormals too.
+// Zero and +infinity give mantissa +-1 and an infinite exponent; NaN and x < 0 give a NaN mantissa.
+//   vf v_split_exponent(vf x, vf* exponent);
+//
+// LW_RSQRT_BITS, with LW_HAS_FMA: 1 / sqrt(x) to that many bits, at least 11; exact for zero and
+// infinity. Below 14 bits, a subnormal x may count as zero.
+//   vf v_rsqrt_estimate(vf x);
 
 #endif
