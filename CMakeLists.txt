@@ -40,6 +40,6 @@ endif()
 if(LANEWISE_BUILD_BENCHMARKS AND EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt) # TEMPORARY
   add_subdirectory(bench)
 endif()
-if(LANEWISE_BUILD_EXAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt) # TEMPORARY
+if(LANEWISE_BUILD_EXAMPLES AND TARGET lanewise) # TEMPORARY
   add_subdirectory(examples)
 endif()
