@@ -205,6 +205,7 @@ Fault ChainCase(Checker& check, Scene& scene) {
 Chain LargestChain(const Tensor& like) {
   Chain chain;
   std::vector<lw_value> values;
+  values.reserve(LW_CHAIN_MAX_INPUTS + LW_CHAIN_MAX_STEPS);
   for (int i = 0; i < LW_CHAIN_MAX_INPUTS; i++) {
     values.push_back(chain.Input(Tensor(kRealTypes[i % 5], like.shape(), like.strides()).Fill(i)));
   }
