@@ -9,7 +9,6 @@ import re
 import struct
 import sys
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from mpmath import mp, mpf
@@ -48,24 +47,34 @@ def alternating_peaks(errors: list[mpf], level: mpf, count: int) -> list[int]:
 
 
 def minimax(
-    f: Function, low: float, high: float, powers: range, unit: Function
-) -> tuple[list[mpf], mpf]:
-    """Remez's exchange on a grid: the terms that minimise |error| / unit(x), and that error."""
-    count = len(powers) + 1
+    f: Function, low: float, high: float, powers: range, unit: Function, below: range = range(0)
+) -> list[mpf]:
+    """The terms that minimise |error| / unit(x), by Remez's exchange on a grid.
+
+    With `below`, the fit is divided by 1 + a sum of those powers, whose terms come last.
+    """
+    count = len(powers) + len(below) + 1
     size = 12 * count
     grid = [low + (high - low) * mp.sinpi(mpf(2 * i + 1) / (4 * size)) ** 2 for i in range(size)]
     units = [unit(x) for x in grid]
     goals = [f(x) / u for x, u in zip(grid, units, strict=True)]
-    bases = [[x**power / u for power in powers] for x, u in zip(grid, units, strict=True)]
+    bases = [
+        [x**power / u for power in powers] + [-goal * x**power for power in below]
+        for x, u, goal in zip(grid, units, goals, strict=True)
+    ]
+    divisors = [mpf(1)] * size
     peaks = [i * (size - 1) // (count - 1) for i in range(count)]
-    while True:
-        system = [[*bases[peak], (-1) ** i] for i, peak in enumerate(peaks)]
-        *terms, level = mp.lu_solve(system, [goals[peak] for peak in peaks])
-        errors = [goal - mp.fdot(terms, base) for goal, base in zip(goals, bases, strict=True)]
-        worst = max(map(abs, errors))
-        if worst <= 1.001 * abs(level):
-            return terms, worst
+    for _ in range(30):
+        # The equations are linear for a known divisor, so it is found by iteration.
+        for _ in range(20 if below else 1):
+            system = [[*bases[peak], (-1) ** i * divisors[peak]] for i, peak in enumerate(peaks)]
+            *terms, level = mp.lu_solve(system, [goals[peak] for peak in peaks])
+            divisors = [1 + mp.fdot(terms[len(powers) :], [x**k for k in below]) for x in grid]
+        errors = [(goals[i] - mp.fdot(terms, bases[i])) / divisors[i] for i in range(size)]
+        if max(map(abs, errors)) <= 1.001 * abs(level):
+            return terms
         peaks = alternating_peaks(errors, abs(level), count)
+    raise ArithmeticError(f"no minimax fit on [{low}, {high}]")
 
 
 def fit(f: Function, low: float, high: float, powers: range, unit: Function) -> Row:
@@ -76,16 +85,28 @@ def fit(f: Function, low: float, high: float, powers: range, unit: Function) -> 
         def rest(x: mpf) -> mpf:
             return f(x) - sum(term * x**power for term, power in zip(row, powers, strict=False))
 
-        terms, _ = minimax(rest, low, high, range(first, powers.stop), unit)
+        terms = minimax(rest, low, high, range(first, powers.stop), unit)
         row.append(to_float32(terms[0]))
     return row
+
+
+def fit_around_zero(f: Function, low: float, high: float, count: int, unit: Function) -> Row:
+    """Rounds all terms at once: without the constant one, Remez's exchange cannot cross zero."""
+    return [to_float32(term) for term in minimax(f, low, high, range(count), unit)]
+
+
+def fit_rational(f: Function, high: float, above: int, below: int, unit: Function) -> list[Row]:
+    """Numerator and denominator of those degrees; the numerator's last term is 1."""
+    terms = minimax(f, 0, high, range(above + 1), unit, range(1, below + 1))
+    rows = terms[: above + 1], [mpf(1), *terms[above + 1 :]]
+    return [[to_float32(term / terms[above]) for term in row] for row in rows]
 
 
 def fit_piece(f: Function, low: float, high: float, degree: int, unit: Function) -> Row:
     """The first piece passes through zero. In the others, lower terms absorb each rounding."""
     if low == 0:
         return [0.0, *fit(f, low, high, range(1, degree + 1), unit)]
-    terms, _ = minimax(f, low, high, range(degree + 1), unit)
+    terms = minimax(f, low, high, range(degree + 1), unit)
     middle = mpf(low + high) / 2
     for power in reversed(range(degree + 1)):
         excess = to_float32(terms[power]) - terms[power]
@@ -94,42 +115,68 @@ def fit_piece(f: Function, low: float, high: float, degree: int, unit: Function)
     return [to_float32(term) for term in terms]
 
 
-def pieces(
-    f: Function, offset: float, degree: int, unit: Function, constant_from: float = mp.inf
-) -> list[Row]:
-    """The table for piecewise(): a row per power, a column per piece."""
+def transposed(columns: list[Row]) -> list[Row]:
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def pieces(f: Function, offset: float, unit: Function, end: float) -> list[Row]:
+    """Quartics for piecewise(). From the piece that holds `end` on, they are f's limit."""
     columns = {}
     first = to_bits(offset) >> 20
     for piece in range(first, first + 32):
         low, high = (from_bits(i << 20) - offset for i in (piece, piece + 1))
-        if high > constant_from:
-            columns[piece % 32] = [to_float32(f(mpf(100)))] + [0.0] * degree
-        else:
-            columns[piece % 32] = fit_piece(f, low, high, degree, unit)
-    return [[columns[piece][power] for piece in range(32)] for power in range(degree + 1)]
+        limit = [to_float32(f(mpf(100))), 0.0, 0.0, 0.0, 0.0]
+        columns[piece % 32] = limit if high > end else fit_piece(f, low, high, 4, unit)
+    return transposed([columns[piece] for piece in range(32)])
 
 
 def absolute(_: mpf) -> mpf:
     return mpf(1)
 
 
-def exp_even(log_base: mpf) -> Row:
-    """r coth(r log_base / 2), in r^2."""
+# ---- Exponentials ----
 
-    def even(square: mpf) -> mpf:
-        return mp.sqrt(square) * mp.coth(mp.sqrt(square) * log_base / 2)
+EXP_REACH = 1.001 * mp.ln2 / 2
 
-    return fit(even, 0, (1.001 * mp.ln2 / 2 / log_base) ** 2, range(3), absolute)
+
+def exp_series(rate: float) -> Row:
+    """e^(rate r), as 1 + r q(r) so that it is exact at zero."""
+    reach = EXP_REACH / abs(rate)
+    row = fit_around_zero(
+        lambda r: mp.expm1(rate * r) / r, -reach, reach, 5, lambda r: mp.exp(rate * r) / abs(r)
+    )
+    return [1.0, *row]
+
+
+def exp_even() -> Row:
+    """r coth(r / 2), in r^2."""
+    return fit(lambda s: mp.sqrt(s) * mp.coth(mp.sqrt(s) / 2), 0, EXP_REACH**2, range(3), absolute)
+
+
+def exp_reduction() -> Row:
+    """The k of 11 bits for which k log2(e) is nearest to a float, and that float."""
+    factors = [mpf(i) / 1024 for i in range(1024, 2048)]
+    k = min(factors, key=lambda k: abs(to_float32(k / mp.ln2) * mp.ln2 / k - 1))
+    return [float(k), to_float32(k / mp.ln2)]
 
 
 def exp_steps() -> Row:
-    return [from_bits(to_bits(to_float32(2 ** (mpf(i) / 32 - 1))) - (i << 18)) for i in range(32)]
+    """2^((i + 1) / 32 - 1), less the bits that i itself adds to the scale."""
+    steps = [to_float32(2 ** (mpf(i + 1) / 32 - 1)) for i in range(32)]
+    return [from_bits(to_bits(step) - (i << 18)) for i, step in enumerate(steps)]
 
 
-def exp_step() -> Row:
-    """2 e^r, exact at zero. With three terms the best r^1 term halves Taylor's error twice."""
-    reach = mp.ln2 / 64
-    return [2.0, to_float32(2 + reach**2 / 4), to_float32(1 + reach**2 / 12)]
+def exp_step_series() -> Row:
+    """2^(r / k + 31 / 32), which stays just below 2, where floats are relatively densest.
+
+    It is Taylor's series, with the cubic term folded in by Chebyshev economisation.
+    """
+    rate = mp.ln2 / exp_reduction()[0]
+    terms = [1, rate * (1 + (mp.ln2 / 64) ** 2 / 8), rate**2 / 2]
+    return [to_float32(2 ** (mpf(31) / 32) * term) for term in terms]
+
+
+# ---- Logarithms ----
 
 
 def odd_series(f: Function, reach: mpf, count: int, slope: float = 1) -> Row:
@@ -155,6 +202,31 @@ def wide_log() -> Row:
     return fit(excess, 0, 0.3432**2, range(2, 5), absolute)
 
 
+def log_step(step: int) -> Row:
+    """c and -log(c). The upper steps serve x just below 1, so they allow for ln 2's rounding."""
+    bias = to_float32(mp.ln2) - mp.ln2 if step >= 16 else 0
+    middle = to_bits(64 / (65 + 2 * step))
+    nearby = [from_bits(middle + i) for i in range(-300, 300)]
+    c = min(
+        {0: [1.0], 31: [0.5]}.get(step, nearby),
+        key=lambda c: abs(to_float32(bias - mp.log(c)) - bias + mp.log(c)),
+    )
+    return [c, to_float32(bias - mp.log(c))]
+
+
+def log1p_series() -> Row:
+    """log(1 + r) / r."""
+    row = fit_around_zero(lambda r: (mp.log1p(r) / r - 1) / r, -1 / 64, 1 / 32, 3, absolute)
+    return [1.0, *row]
+
+
+# ---- The normal distribution ----
+
+# A hair above 1/2 gives the rational function one more degree of freedom.
+BELL_RATE = to_float32(mpf("0.500041"))
+
+
+
 def log_erfc() -> Row:
     """log(erfc(a)) + a, from the first power on, for the least relative error in erf."""
     return fit(
@@ -162,29 +234,39 @@ def log_erfc() -> Row:
     )
 
 
-def log_normal_tail(a: mpf) -> mpf:
-    return mp.log(2 * mp.ncdf(-a), 2)
+def normal_tail_piece(piece: int) -> Row:
+    """P(X > a), in a - piece / 4."""
+
+    def tail(offset: mpf) -> mpf:
+        return mp.ncdf(-piece / 4 - offset)
+
+    return [0.0] * 5 if piece == 31 else fit_around_zero(tail, -1 / 8, 1 / 8, 5, tail)
 
 
-def normal_tail_unit(a: mpf) -> mpf:
-    """The relative error that gelu can bear in the tail: absolute near zero, then capped."""
-    return 1 / (mp.ncdf(-a) / (1.5e-7 * mp.ncdf(a)) * max(1, a * mp.ncdf(a)) + 1 / (2e-6 * (1 + a**2)))
+def mills_ratio() -> list[Row]:
+    """P(X > a) over the bell. gelu bears an absolute error near zero, and a relative one beyond."""
+
+    def ratio(a: mpf) -> mpf:
+        return mp.ncdf(-a) * mp.exp(BELL_RATE * a**2)
+
+    def unit(a: mpf) -> mpf:
+        return ratio(a) / (mp.ncdf(-a) * (1.5 + a) / 2e-7 + 1 / (1e-5 * (1 + a**2)))
+
+    return fit_rational(ratio, 12.7, 2, 3, unit)
 
 
 def gelu_slope_less_half(a: mpf) -> mpf:
     return mp.ncdf(a) + a * mp.npdf(a) - 0.5
 
 
-def gelu_slope() -> Row:
-    """gelu'(-a) e^(a^2 / 2)."""
+def gelu_slope() -> list[Row]:
+    """(gelu'(x) - 1/2) / x, in x^2."""
+    return fit_rational(
+        lambda s: gelu_slope_less_half(mp.sqrt(s)) / mp.sqrt(s), 5.8**2, 5, 5, lambda s: s**-0.5
+    )
 
-    def growth(a: mpf) -> mpf:
-        return mp.exp(a**2 / 2)
 
-    def excess(a: mpf) -> mpf:
-        return (0.5 - gelu_slope_less_half(a)) * growth(a) - 0.5
-
-    return [0.5, *fit(excess, 0, 6, range(1, 8), growth)]
+# ---- Everything, by its name in the source ----
 
 
 def pi_in_parts(*widths: int) -> Row:
@@ -198,24 +280,28 @@ def pi_in_parts(*widths: int) -> Row:
 
 
 CONSTANTS: dict[str, Callable[[], Row | list[Row]]] = {
-    "kExpEven": partial(exp_even, mpf(1)),
-    "kExp2Even": partial(exp_even, mp.ln2),
-    "kExpStep": exp_step,
+    "kExpSeries": lambda: [2 * term for term in exp_series(1)],
+    "kExpEven": exp_even,
+    "kExpReduction": exp_reduction,
     "kExpSteps": exp_steps,
-    "kSoftplus": partial(odd_series, twice_atanh_of_half, mpf(2) / 3, 4),
-    "kLog": partial(odd_series, lambda w: 2 * mp.atanh(w), mpf(1) / 5, 3, 2),
+    "kExpStepSeries": exp_step_series,
+    "kEluPieces": lambda: pieces(lambda a: mp.expm1(-a), 1.5, lambda a: -mp.expm1(-a), 19),
+    "kTanhPieces": lambda: pieces(mp.tanh, 0.75, mp.tanh, 9.5),
+    "kSoftplus": lambda: odd_series(twice_atanh_of_half, mpf(2) / 3, 4),
+    "kLog": lambda: odd_series(lambda w: 2 * mp.atanh(w), mpf(1) / 5, 3, 2),
+    "kLog1p": log1p_series,
+    "kLogSteps": lambda: transposed([log_step(step) for step in range(32)]),
     "kWideLog": wide_log,
-    "kSine": partial(odd_series, mp.sin, mpf(1.59), 4),
-    "kPi": partial(pi_in_parts, 24, 24, 24),
-    "kPiInShortParts": partial(pi_in_parts, 13, 13, 13, 24),
     "kLogErfc": log_erfc,
-    "kNormalTail": partial(fit, log_normal_tail, 0, 13, range(1, 11), normal_tail_unit),
+    "kBellSeries": lambda: exp_series(-BELL_RATE),
+    "kBellRate": lambda: [BELL_RATE],
+    "kMillsRatio": mills_ratio,
+    "kNormalTailPieces": lambda: transposed([normal_tail_piece(piece) for piece in range(32)]),
     "kGeluSlope": gelu_slope,
-    "kEluPieces": partial(pieces, lambda a: mp.expm1(-a), 1.5, 4, lambda a: -mp.expm1(-a), 19),
-    "kTanhPieces": partial(pieces, mp.tanh, 1, 4, mp.tanh, 9.5),
-    "kErfPieces": partial(pieces, mp.erf, 0.5, 4, mp.erf, 4),
-    "kNormalTailPieces": partial(pieces, log_normal_tail, 1, 3, absolute),
-    "kGeluSlopePieces": partial(pieces, gelu_slope_less_half, 0.5, 4, absolute, 6),
+    "kGeluSlopePieces": lambda: pieces(gelu_slope_less_half, 0.5, absolute, 6),
+    "kSine": lambda: odd_series(mp.sin, mpf(1.59), 4),
+    "kPi": lambda: pi_in_parts(24, 24, 24),
+    "kPiInShortParts": lambda: pi_in_parts(13, 13, 13, 24),
 }
 
 

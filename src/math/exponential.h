@@ -1,4 +1,4 @@
-// exp and elu, and the exponential that the other families build on.
+// exp and elu, and the two forms of the exponential that the other families build on.
 #ifndef LW_MATH_EXPONENTIAL_H
 #define LW_MATH_EXPONENTIAL_H
 
@@ -12,18 +12,8 @@
 #define LW_LN2_HIGH 0x1.62ep-1f
 #define LW_LN2_LOW 3.19461849e-05f
 
-// Here the scale of an unshifted exp_parts is exactly zero, so limits at -infinity come for free.
-#define LW_EXP_FLOOR (-88.0f)
-
-// e^x = 2^n * e^r, and e^r = (even + r) / (even - r) with even = r coth(r / 2), which takes only
-// three terms. Most activations divide anyway, and fold this quotient into their own.
-typedef struct {
-  vf scale;  // 2^(n + shift)
-  vf r;
-  vf even;
-} exp_parts;
-
-// Rounds x * factor to an integer n, and sets *scale to 2^(n + shift): zero at 2^-127.
+// Rounds x * factor to an integer n, and sets *scale to 2^(n + shift). That is zero at 2^-127,
+// infinite at 2^128, and meaningless beyond.
 LW_INLINE vf nearest_power_of_two(vf x, float factor, int shift, vf* scale) {
   const vf shifter = v_splat(LW_SHIFTER + (float)(127 + shift));
   const vf shifted = v_fma(x, v_splat(factor), shifter);
@@ -31,66 +21,75 @@ LW_INLINE vf nearest_power_of_two(vf x, float factor, int shift, vf* scale) {
   return v_sub(shifted, shifter);
 }
 
-LW_INLINE vf minus_ln2_times(vf x, vf n) {
-  return v_fnma(n, v_splat(LW_LN2_LOW), v_fnma(n, v_splat(LW_LN2_HIGH), x));
-}
+// ---- As a product: e^x = scale * series --------------------------------------------------------
 
-LW_INLINE exp_parts exp_parts_of(vf scale, vf r) {
-  const float kExpEven[] = {2.0f, 0.16666625f, -0.0027667186f};
-  const exp_parts e = {scale, r, polynomial(v_mul(r, r), LW_TERMS(kExpEven))};
+// The series is near 2, so the scale stays finite for as long as e^x does. At these arguments the
+// scale is exactly zero and infinity, which gives functions their limits for free.
+#define LW_EXP_FLOOR (-87.358f)
+#define LW_EXP_CEILING 89.394f
+
+typedef struct {
+  vf scale, series;
+} exp_factors;
+
+// e^(sign * x), for a sign of 1 or -1 and an argument between the floor and the ceiling.
+LW_INLINE exp_factors split_exp(vf x, float sign) {
+  exp_factors e;
+#if LW_HAS_LOOKUP
+  // n goes in steps of 1/32. With a short k whose product with log2(e) is very nearly a float,
+  // r = k (x log2(e) - n) takes two operations and one rounding.
+  const float kExpReduction[] = {1.3691406f, 1.9752524f};
+  const float kExpStepSeries[] = {1.9571441f, 0.99084693f, 0.2508116f};
+  const float shifter = LW_SHIFTER / 32;
+  const vf shifted = v_fma(x, v_splat(sign * LW_LOG2E), v_splat(shifter));
+  const vf minus_kn = v_fnma(shifted, v_splat(kExpReduction[0]), v_splat(kExpReduction[0] * shifter));
+  const vf r = v_fma(x, v_splat(sign * kExpReduction[1]), minus_kn);
+  const vi step = v_bits(v_lookup(kExpSteps, v_bits(shifted)));
+  e.scale = v_from_bits(vi_add(step, vi_shift_left(v_bits(shifted), 18)));
+  e.series = polynomial(r, LW_TERMS(kExpStepSeries));
+#else
+  const float kExpSeries[] = {2.0f, 1.9999994f, 0.99998295f, 0.33335277f, 0.083796434f, 0.016580487f};
+  const vf n = nearest_power_of_two(x, sign * LW_LOG2E, -1, &e.scale);
+  const vf r = v_fnma(n, v_splat(sign * LW_LN2_LOW), v_fnma(n, v_splat(sign * LW_LN2_HIGH), x));
+  e.series = sign > 0 ? polynomial(r, LW_TERMS(kExpSeries)) : polynomial_of_negative(r, LW_TERMS(kExpSeries));
+#endif
   return e;
 }
 
-// 2^(n + shift) must lie in [2^-127, 2^127].
-LW_INLINE exp_parts split_exp(vf x, int shift) {
-  vf scale;
-  const vf n = nearest_power_of_two(x, LW_LOG2E, shift, &scale);
-  return exp_parts_of(scale, minus_ln2_times(x, n));
+// e^x for x between the floor and the ceiling.
+LW_INLINE vf bounded_exp(vf x) {
+  const exp_factors e = split_exp(x, 1);
+  return v_mul(e.scale, e.series);
+}
+LW_INLINE vf exponential(vf x) { return bounded_exp(clamp_to(x, LW_EXP_FLOOR, LW_EXP_CEILING)); }
+
+// e^-|x|. A NaN may be lost.
+LW_INLINE vf exp_of_minus_abs(vf x) {
+  const exp_factors e = split_exp(v_abs_at_most(x, v_splat(-LW_EXP_FLOOR)), -1);
+  return v_mul(e.scale, e.series);
 }
 
-// One operation less, and an error that grows with |x|: for results that saturate as it does.
-LW_INLINE exp_parts split_exp_roughly(vf x, int shift) {
-  vf scale;
-  const vf n = nearest_power_of_two(x, LW_LOG2E, shift, &scale);
-  return exp_parts_of(scale, v_fnma(n, v_splat(LW_LN2), x));
+// ---- As a quotient: e^r = (even + r) / (even - r), for |r| <= ln(2) / 2 ------------------------
+
+// even = r coth(r / 2). This form keeps e^r - 1 accurate near zero, with only three terms.
+// Argument and result are both in units of `unit`, a power of two.
+LW_INLINE vf exp_even(vf r, float unit) {
+  const float kExpEven[] = {2.0f, 0.16666625f, -0.0027667186f};
+  const float terms[] = {kExpEven[0] / unit, kExpEven[1] * unit, kExpEven[2] * unit * unit * unit};
+  return polynomial(v_mul(r, r), LW_TERMS(terms));
 }
 
-LW_INLINE vf exp_numerator(exp_parts e) { return v_mul(e.scale, v_add(e.even, e.r)); }
-LW_INLINE vf exp_denominator(exp_parts e) { return v_sub(e.even, e.r); }
-LW_INLINE vf exp_quotient(exp_parts e) { return v_div(exp_numerator(e), exp_denominator(e)); }
+// (e^r - 1) / 2.
+LW_INLINE vf half_expm1(vf r) { return v_div(r, v_sub(exp_even(r, 1), r)); }
 
-// e^x from parts with a shift of -1, which leaves room for n = 128. It rounds less than
-// exp_quotient.
-LW_INLINE vf exp_from_half(exp_parts e) {
-  return v_mul(e.scale, v_fma(v_div(e.r, exp_denominator(e)), v_splat(4), v_splat(2)));
-}
-
-// e^x - 1 for -18 <= x <= 0.
+// e^x - 1 for -87 <= x <= 0. The result saturates faster than a one-part ln 2 loses accuracy.
 LW_INLINE vf expm1_of_negative(vf x) {
-  const exp_parts e = split_exp_roughly(x, 0);
-  return v_fma(v_add(e.scale, e.scale), v_div(e.r, exp_denominator(e)), v_sub(e.scale, v_splat(1)));
+  vf scale;
+  const vf r = v_fnma(nearest_power_of_two(x, LW_LOG2E, 0, &scale), v_splat(LW_LN2), x);
+  return v_fma(v_add(scale, scale), half_expm1(r), v_sub(scale, v_splat(1)));
 }
 
-// Arguments at which exp_from_half gives zero and infinity.
-#define LW_EXP_UNDERFLOW (-87.3365f)
-#define LW_EXP_OVERFLOW 88.73f
-
-LW_INLINE vf exponential(vf x) {
-  x = clamp_to(x, LW_EXP_UNDERFLOW, LW_EXP_OVERFLOW);
-#if LW_HAS_LOOKUP
-  // n goes in steps of 1/32. The table has 2^(n - 1) for each fraction, less the bits that the
-  // fraction itself adds to the scale.
-  const float kExpStep[] = {2.0f, 2.0000293f, 1.0000098f};
-  const vf shifter = v_splat(LW_SHIFTER / 32);
-  const vf shifted = v_fma(x, v_splat(LW_LOG2E), shifter);
-  const vf r = minus_ln2_times(x, v_sub(shifted, shifter));
-  const vi step = v_bits(v_lookup(kExpSteps, v_bits(shifted)));
-  const vf scale = v_from_bits(vi_add(step, vi_shift_left(v_bits(shifted), 18)));
-  return v_mul(scale, polynomial(r, LW_TERMS(kExpStep)));
-#else
-  return exp_from_half(split_exp(x, -1));
-#endif
-}
+// ---- Functions ---------------------------------------------------------------------------------
 
 LW_INLINE vf f_exp(vf x, vf alpha, vf beta) { return exponential(x); }
 LW_INLINE vf f_exp_gradient_from_y(vf y, vf dy, vf alpha, vf beta) { return v_mul(dy, y); }
@@ -105,7 +104,8 @@ LW_INLINE vf f_elu(vf x, vf alpha, vf beta) {
   return v_select(v_less(x, v_splat(0)), v_mul(curve, alpha), x);
 }
 LW_INLINE vf f_elu_gradient(vf x, vf dy, vf alpha, vf beta) {
-  return v_select(is_positive(x), dy, v_mul(dy, v_mul(exponential(x), alpha)));
+  const vf slope = v_mul(bounded_exp(v_at_least(x, v_splat(LW_EXP_FLOOR))), alpha);
+  return v_select(is_positive(x), dy, v_mul(dy, slope));
 }
 
 #endif

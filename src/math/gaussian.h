@@ -5,59 +5,62 @@
 #include "math/exponential.h"
 
 LW_INLINE vf f_erf(vf x, vf alpha, vf beta) {
+  // The linear term is split, so that most of it is not rounded.
+  const float kLogErfc[] = {-0.12837921f, -0.63661623f, -0.10281749f, 0.019334182f, -0.00022830992f, -0.0012315963f, 0.00037240243f, -3.9324583e-05f};
   const vf a = v_at_most(v_abs(x), v_splat(4));
-#if LW_HAS_LOOKUP
-  return v_copysign(piecewise(a, 0.5f, LW_TERMS(kErfPieces)), x);
-#else
-  const float kLogErfc[] = {-0.12837921f,    -0.63661623f,   -0.10281749f,   0.019334182f,
-                            -0.00022830992f, -0.0012315963f, 0.00037240243f, -3.9324583e-05f};
-  const vf log_erfc = v_sub(v_mul(a, polynomial(a, LW_TERMS(kLogErfc))), a);
+  const vf log_erfc = v_fma(a, polynomial(a, LW_TERMS(kLogErfc)), v_neg(a));
   return v_copysign(expm1_of_negative(log_erfc), x);
-#endif
 }
 LW_INLINE vf f_erf_gradient(vf x, vf dy, vf alpha, vf beta) {
-  return v_mul(dy, v_mul(exponential(v_neg(v_mul(x, x))), v_splat(1.12837917f)));
+  const vf bell = bounded_exp(v_at_least(v_neg(v_mul(x, x)), v_splat(LW_EXP_FLOOR)));
+  return v_mul(dy, v_mul(bell, v_splat(1.12837917f)));
 }
 
-// P(X > a) for a standard normal X, with a small relative error far into the tail. It is exactly
-// zero at the end of its range, LW_NORMAL_TAIL_END.
-#define LW_NORMAL_TAIL_END 13.0f
-LW_INLINE vf normal_tail(vf a) {
-  // The fit is of log2(2 P), and the exponential is taken in base 2.
+// gelu(x) = relu(x) - a P(X > a), with a = |x| and X standard normal. The probability is a bell
+// curve times a rational function, which keeps its relative error small far into the tail.
+LW_INLINE vf gelu_by_bell(vf x) {
+  const float kBellRate[] = {0.500041f};
+  const float kBellSeries[] = {1.0f, -0.5000409f, 0.12501837f, -0.020839676f, 0.0026194977f, -0.00025917636f};
+  const float kMillsRatio[][4] = {{12.242937f, 5.2684994f, 1.0f}, {24.485868f, 30.074226f, 13.748596f, 2.456643f}};
+  const vf a = v_abs_at_most(x, v_splat(13.27f));  // where the scale is zero
+  const vf square = v_mul(a, a);
+  vf scale;
+  const vf n = nearest_power_of_two(square, -LW_LOG2E * kBellRate[0], 0, &scale);
+  const vf r = v_fma(n, v_splat(LW_LN2 / kBellRate[0]), square);
+  const vf bell = v_mul(scale, polynomial(r, LW_TERMS(kBellSeries)));
+  const vf numerator = v_mul(a, polynomial(a, kMillsRatio[0], 3));
+  return v_fnma(bell, v_div(numerator, polynomial(a, kMillsRatio[1], 4)), relu(x));
+}
+
 #if LW_HAS_LOOKUP
-  const vf exponent = piecewise(a, 1, LW_TERMS(kNormalTailPieces));
-#else
-  const float kNormalTail[] = {-1.1511277f,     -0.4589938f,    -0.05312652f,  0.007880238f,
-                               -0.00067289785f, -6.463639e-07f, 7.351231e-06f, -8.165662e-07f,
-                               3.941352e-08f,   -7.394346e-10f};
-  const vf exponent = v_mul(a, polynomial(a, LW_TERMS(kNormalTail)));
-#endif
-  const float kExp2Even[] = {2.88539f, 0.11552541f, -0.00092593505f};
-  const vf shifter = v_splat(LW_SHIFTER + 126);
-  const vf shifted = v_add(exponent, shifter);
-  const vf r = v_sub(exponent, v_sub(shifted, shifter));
-  const exp_parts e = {v_from_bits(vi_shift_left(v_bits(shifted), 23)), r,
-                       polynomial(v_mul(r, r), LW_TERMS(kExp2Even))};
-  return exp_quotient(e);
-}
+LW_RARE vf gelu_with_tail(vf x, vm tabulated, vf y) { return v_select(tabulated, y, gelu_by_bell(x)); }
 
+// The probability is tabulated around each quarter. The last piece, from 7.625 on, is zero.
 LW_INLINE vf f_gelu(vf x, vf alpha, vf beta) {
-  const vf a = v_abs_at_most(x, v_splat(LW_NORMAL_TAIL_END));
-  return v_fnma(a, normal_tail(a), relu(x));
+  const vf a = v_abs_at_most(x, v_splat(7.75f));
+  const vf shifted = v_add(a, v_splat(LW_SHIFTER / 4));
+  const vf offset = v_sub(a, v_sub(shifted, v_splat(LW_SHIFTER / 4)));
+  const vf tail = polynomial_of_piece(offset, v_bits(shifted), LW_TERMS(kNormalTailPieces));
+  const vf y = v_fnma(a, tail, relu(x));
+  const vm tabulated = v_less(v_splat(-7.625f), x);
+  return LW_LIKELY(vm_all(tabulated)) ? y : gelu_with_tail(x, tabulated, y);
 }
+#else
+LW_INLINE vf f_gelu(vf x, vf alpha, vf beta) { return gelu_by_bell(x); }
+#endif
+
+// The slope less a half is odd, and beyond |x| = 5.8 it is a step to within the bound.
 LW_INLINE vf f_gelu_gradient(vf x, vf dy, vf alpha, vf beta) {
-  // The slope less a half is odd.
 #if LW_HAS_LOOKUP
   const vf a = v_at_most(v_abs(x), v_splat(7));
   const vf odd = v_copysign(piecewise(a, 0.5f, LW_TERMS(kGeluSlopePieces)), x);
   return v_mul(dy, v_add(odd, v_splat(0.5f)));
 #else
-  const float kGeluSlope[] = {0.5f,         -0.79773015f,  0.24827117f,   -0.12642518f,
-                              0.050503954f, -0.014198567f, 0.0023857893f, -0.00017496824f};
-  const vf a = v_at_most(v_abs(x), v_splat(13.27f));
-  const vf density = exp_quotient(split_exp_roughly(v_mul(v_mul(a, a), v_splat(-0.5f)), 0));
-  const vf odd = v_fnma(density, polynomial(a, LW_TERMS(kGeluSlope)), v_splat(0.5f));
-  return v_mul(dy, v_add(v_copysign(odd, x), v_splat(0.5f)));
+  const float kGeluSlope[][6] = {{4135405.0f, -160652.61f, 73755.36f, 99.55961f, 186.3631f, 1.0f}, {5182956.5f, 1526346.6f, 212398.12f, 18259.635f, 995.3166f, 46.40193f}};
+  const vf square = v_mul(x, x);
+  const vf ratio = v_div(polynomial(square, LW_TERMS(kGeluSlope[0])), polynomial(square, LW_TERMS(kGeluSlope[1])));
+  const vm outside = v_less(v_splat(5.8f * 5.8f), square);
+  return v_mul(dy, v_select(outside, v_keep(is_positive(x), v_splat(1)), v_fma(x, ratio, v_splat(0.5f))));
 #endif
 }
 

@@ -20,6 +20,18 @@ LW_INLINE vf split_finite(vf x, float low, vf* exponent) {
   return mantissa;
 }
 
+#if LW_HAS_EXPONENT && LW_HAS_LOOKUP
+// log(m) = log(m c) - log(c), with a c near 1 / m whose logarithm is very nearly a float. The first
+// and last c are 1 and 1/2, so nothing cancels around x = 1.
+LW_INLINE vf logarithm(vf x) {
+  const float kLog1p[] = {1.0f, -0.50000054f, 0.33337936f, -0.24548343f};
+  const vf mantissa = v_mantissa(x);
+  const vi step = vi_shift_right(v_bits(mantissa), 18);
+  const vf r = v_fma(mantissa, v_lookup(kLogSteps[0], step), v_splat(-1));
+  const vf base = v_fma(v_exponent(x), v_splat(LW_LN2), v_lookup(kLogSteps[1], step));
+  return v_fma(r, polynomial(r, LW_TERMS(kLog1p)), base);
+}
+#else
 // log(m) = 2 atanh(w) with f = m - 1 and w = f / (m + 1). Since 2 w = f - w f, the rounding of w
 // reaches only the smaller term.
 LW_INLINE vf log_of_parts(vf mantissa, vf exponent) {
@@ -31,13 +43,6 @@ LW_INLINE vf log_of_parts(vf mantissa, vf exponent) {
   return v_fma(exponent, v_splat(LW_LN2), v_fnma(w, correction, f));
 }
 
-#if LW_HAS_EXPONENT
-LW_INLINE vf logarithm(vf x) {
-  vf exponent;
-  const vf mantissa = v_split_exponent(x, &exponent);
-  return log_of_parts(mantissa, exponent);
-}
-#else
 LW_RARE vf log_of_any(vf x) {
   vf exponent;
   const vf mantissa = split_finite(x, 0.75f, &exponent);

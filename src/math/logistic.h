@@ -1,49 +1,51 @@
-// sigmoid, tanh and the activations made of them. Each takes one division.
+// sigmoid, tanh and the activations made of them. Each takes at most one division.
 #ifndef LW_MATH_LOGISTIC_H
 #define LW_MATH_LOGISTIC_H
 
 #include "math/exponential.h"
 
-// From here on, e^x + 1 rounds to e^x.
-#define LW_LOGISTIC_CEILING 20.0f
+// From here on, x e^-x is lost beside 1.
+#define LW_LOGISTIC_CEILING 21.0f
 
-LW_INLINE vf logistic_argument(vf x) { return clamp_to(x, LW_EXP_FLOOR, LW_LOGISTIC_CEILING); }
-
-// x where it weights a logistic factor: -infinity times zero would be NaN.
-LW_INLINE vf logistic_weight(vf x) { return v_at_least(x, v_splat(LW_EXP_FLOOR)); }
-
-LW_INLINE vf logistic_of(exp_parts e) {
-  const vf numerator = exp_numerator(e);
-  return v_div(numerator, v_add(numerator, exp_denominator(e)));
+// 1 + e^-x, for x >= -LW_EXP_CEILING, where it is infinite.
+LW_INLINE vf logistic_divisor(vf x) {
+  const exp_factors e = split_exp(v_at_most(x, v_splat(LW_LOGISTIC_CEILING)), -1);
+  return v_fma(e.scale, e.series, v_splat(1));
 }
-LW_INLINE vf logistic(vf x) { return logistic_of(split_exp(logistic_argument(x), 0)); }
+LW_INLINE vf logistic(vf x) {
+  return v_div(v_splat(1), logistic_divisor(v_at_least(x, v_splat(-LW_EXP_CEILING))));
+}
 
-// sigmoid(x) + weight * sigmoid'(x), for a logistic_argument.
+// sigmoid(x) + weight * sigmoid'(x), for x from LW_EXP_FLOOR to 40.
 LW_INLINE vf gated_slope(vf x, vf weight) {
-  const exp_parts e = split_exp_roughly(x, 0);
-  const vf sum = v_add(exp_numerator(e), exp_denominator(e));
-  return v_div(v_mul(exp_numerator(e), v_fma(weight, exp_denominator(e), sum)), v_mul(sum, sum));
+  const vf t = bounded_exp(x);
+  const vf sum = v_add(t, v_splat(1));
+  return v_div(v_mul(t, v_add(sum, weight)), v_mul(sum, sum));
 }
 
 LW_INLINE vf f_sigmoid(vf x, vf alpha, vf beta) { return logistic(x); }
 LW_INLINE vf f_sigmoid_gradient_from_y(vf y, vf dy, vf alpha, vf beta) {
-  return v_mul(dy, v_mul(y, v_sub(v_splat(1), y)));
+  return v_mul(dy, v_fnma(y, y, y));
 }
 LW_INLINE vf f_sigmoid_gradient(vf x, vf dy, vf alpha, vf beta) {
-  // The slope is even, and the negative side does not cancel.
-  const exp_parts e = split_exp_roughly(v_at_least(v_neg(v_abs(x)), v_splat(LW_EXP_FLOOR)), 0);
-  return f_sigmoid_gradient_from_y(logistic_of(e), dy, alpha, beta);
+  // The slope is even, and its negative side does not cancel.
+  const vf t = bounded_exp(v_at_least(v_neg(v_abs(x)), v_splat(LW_EXP_FLOOR)));
+  const vf sum = v_add(t, v_splat(1));
+  return v_mul(dy, v_div(t, v_mul(sum, sum)));
 }
 
 LW_INLINE vf f_tanh(vf x, vf alpha, vf beta) {
   const vf a = v_at_most(v_abs(x), v_splat(9.5f));
 #if LW_HAS_LOOKUP
-  return v_copysign(piecewise(a, 1, LW_TERMS(kTanhPieces)), x);
+  return v_copysign(piecewise(a, 0.75f, LW_TERMS(kTanhPieces)), x);
 #else
   // (e^2a - 1) / (e^2a + 1), with the subtraction done on the scale, where it is exact.
-  const exp_parts e = split_exp_roughly(v_add(a, a), -1);
-  const vf numerator = v_fma(v_sub(e.scale, v_splat(0.5f)), v_add(e.even, e.r), e.r);
-  return v_or(v_div(numerator, v_add(numerator, exp_denominator(e))), v_sign_bit(x));
+  vf half_scale;
+  const vf n = nearest_power_of_two(a, 2 * LW_LOG2E, -1, &half_scale);
+  const vf z = v_fnma(n, v_splat(LW_LN2 / 2), a);
+  const vf even = exp_even(z, 2);
+  const vf numerator = v_fma(v_sub(half_scale, v_splat(0.5f)), v_add(even, z), z);
+  return v_or(v_div(numerator, v_add(numerator, v_sub(even, z))), v_sign_bit(x));
 #endif
 }
 LW_INLINE vf f_tanh_gradient_from_y(vf y, vf dy, vf alpha, vf beta) {
@@ -53,59 +55,59 @@ LW_INLINE vf f_tanh_gradient(vf x, vf dy, vf alpha, vf beta) {
   return v_mul(dy, f_sigmoid_gradient(v_add(x, x), v_splat(4), alpha, beta));
 }
 
-LW_INLINE vf f_silu(vf x, vf alpha, vf beta) { return v_mul(logistic_weight(x), logistic(x)); }
+LW_INLINE vf f_silu(vf x, vf alpha, vf beta) {
+  x = v_at_least(x, v_splat(-LW_EXP_CEILING));
+  return v_div(x, logistic_divisor(x));
+}
 LW_INLINE vf f_silu_gradient(vf x, vf dy, vf alpha, vf beta) {
-  x = clamp_to(x, LW_EXP_FLOOR, 24);
+  x = clamp_to(x, LW_EXP_FLOOR, LW_LOGISTIC_CEILING);
   return v_mul(dy, gated_slope(x, x));
 }
 
-// x * (1 + cubic * x^2) * sqrt(8 / pi).
-LW_INLINE vf gelu_tanh_cubic(vf x, float cubic) {
-  const float scale = 1.59576912f;
-  return v_mul(x, v_fma(v_mul(x, x), v_splat(cubic * scale), v_splat(scale)));
+// gelu_tanh(x) = x * sigmoid(gelu_tanh_cubic(x, 1)); a weight of 3 gives x times the cubic's slope.
+LW_INLINE vf gelu_tanh_cubic(vf x, float weight) {
+  const float scale = 1.59576912f;  // sqrt(8 / pi)
+  return v_mul(x, v_fma(v_mul(x, x), v_splat(weight * 0.044715f * scale), v_splat(scale)));
 }
-// Here the argument of the sigmoid is LW_EXP_FLOOR, near enough to give zero.
-#define LW_GELU_TANH_FLOOR (-10.03f)
-
 LW_INLINE vf f_gelu_tanh(vf x, vf alpha, vf beta) {
-  x = v_at_least(x, v_splat(LW_GELU_TANH_FLOOR));
-  const vf argument = gelu_tanh_cubic(v_at_most(x, v_splat(6)), 0.044715f);
-  return v_mul(x, logistic_of(split_exp_roughly(argument, 0)));
+  x = v_at_least(x, v_splat(-11));
+  return v_div(x, logistic_divisor(v_at_least(gelu_tanh_cubic(x, 1), v_splat(-LW_EXP_CEILING))));
 }
 LW_INLINE vf f_gelu_tanh_gradient(vf x, vf dy, vf alpha, vf beta) {
-  x = clamp_to(x, LW_GELU_TANH_FLOOR, 6);
-  return v_mul(dy, gated_slope(gelu_tanh_cubic(x, 0.044715f), gelu_tanh_cubic(x, 3 * 0.044715f)));
+  x = clamp_to(x, -11, 6);
+  const vf argument = v_at_least(gelu_tanh_cubic(x, 1), v_splat(LW_EXP_FLOOR));
+  return v_mul(dy, gated_slope(argument, gelu_tanh_cubic(x, 3)));
 }
 
 LW_INLINE vf f_softplus(vf x, vf alpha, vf beta) {
-  // log(1 + t) = 2 atanh(w), with t = e^-|x| and w = t / (2 + t).
+  // log(1 + t) = 2 atanh(z / 2), with z = t / (1 + t / 2). Since z = t - z t / 2, the rounding of z
+  // reaches only the smaller term.
   const float kSoftplus[] = {0.08333302f, 0.012506698f, 0.0021877473f, 0.0005469815f};
-  const vf negative = v_at_least(v_or(x, v_splat_bits(INT32_MIN)), v_splat(LW_EXP_FLOOR));
-  const exp_parts e = split_exp(negative, 0);
-  const vf z = v_div(exp_numerator(e), v_fma(exp_numerator(e), v_splat(0.5f), exp_denominator(e)));
-  // Held away from zero, since a subnormal square is slow on some processors.
-  const vf held = v_at_least(z, v_splat(0x1p-16f));
-  const vf square = v_mul(held, held);
-  return v_add(relu(x), v_fma(v_mul(square, polynomial(square, LW_TERMS(kSoftplus))), z, z));
+  const vf t = exp_of_minus_abs(x);
+  const vf half = v_mul(t, v_splat(0.5f));
+  const vf z = v_div(t, v_add(half, v_splat(1)));
+  // The tiny addend keeps the square from being subnormal, which is slow on some processors.
+  const vf square = v_fma(z, z, v_splat(0x1p-40f));
+  const vf correction = v_fnma(square, polynomial(square, LW_TERMS(kSoftplus)), half);
+  return v_add(relu(x), v_fnma(z, correction, t));
 }
 LW_INLINE vf f_softplus_gradient(vf x, vf dy, vf alpha, vf beta) { return v_mul(dy, logistic(x)); }
 
-// With e^x = u / v, tanh(softplus(x)) = n / (n + 2 v^2) for n = u (u + 2 v).
+// With t = e^x, tanh(softplus(x)) = n / (n + 2) for n = t (t + 2).
+LW_INLINE vf mish_numerator(vf t) { return v_fma(t, t, v_add(t, t)); }
+
 LW_INLINE vf f_mish(vf x, vf alpha, vf beta) {
-  const exp_parts e = split_exp(logistic_argument(x), 0);
-  const vf u = exp_numerator(e);
-  const vf v = exp_denominator(e);
-  const vf twice_v = v_add(v, v);
-  const vf n = v_mul(u, v_add(u, twice_v));
-  return v_mul(logistic_weight(x), v_div(n, v_fma(twice_v, v, n)));
+  x = v_at_least(x, v_splat(LW_EXP_FLOOR));
+  const vf n = mish_numerator(bounded_exp(v_at_most(x, v_splat(LW_LOGISTIC_CEILING))));
+  return v_mul(x, v_div(n, v_add(n, v_splat(2))));
 }
 LW_INLINE vf f_mish_gradient(vf x, vf dy, vf alpha, vf beta) {
-  x = logistic_argument(x);
-  const vf t = exp_quotient(split_exp_roughly(x, 0));
-  const vf n = v_mul(t, v_add(t, v_splat(2)));
+  x = clamp_to(x, LW_EXP_FLOOR, LW_LOGISTIC_CEILING);
+  const vf t = bounded_exp(x);
+  const vf n = mish_numerator(t);
   const vf d = v_add(n, v_splat(2));
-  const vf gate_slope = v_div(v_fma(t, t, t), d);
-  return v_mul(dy, v_div(v_fma(v_mul(x, v_splat(4)), gate_slope, n), d));
+  const vf numerator = v_fma(v_mul(x, v_splat(4)), v_fma(t, t, t), v_mul(n, d));
+  return v_mul(dy, v_div(numerator, v_mul(d, d)));
 }
 
 #endif

@@ -10,18 +10,33 @@
 LW_INLINE vf polynomial(vf x, const float* terms, int count) {
   vf sum = v_splat(terms[count - 1]);
   LW_UNROLL
-  for (int i = count - 2; i >= 0; i--) sum = v_fma(sum, x, v_splat(terms[i]));
+  for (int i = count - 2; i >= 0; i--) {
+    const bool monic = i == count - 2 && terms[count - 1] == 1;
+    sum = monic ? v_add(x, v_splat(terms[i])) : v_fma(sum, x, v_splat(terms[i]));
+  }
+  return sum;
+}
+
+// The polynomial at -x.
+LW_INLINE vf polynomial_of_negative(vf x, const float* terms, int count) {
+  vf sum = v_splat(terms[count - 1]);
+  LW_UNROLL
+  for (int i = count - 2; i >= 0; i--) sum = v_fnma(sum, x, v_splat(terms[i]));
   return sum;
 }
 
 #if LW_HAS_LOOKUP
-// One of 32 polynomials in x >= 0. Each binade of x + offset has eight, so pieces widen as x grows.
-LW_INLINE vf piecewise(vf x, float offset, const float (*terms)[32], int count) {
-  const vi piece = vi_shift_right(v_bits(v_add(x, v_splat(offset))), 20);
+// Each lane takes its own polynomial: column piece % 32 of the terms.
+LW_INLINE vf polynomial_of_piece(vf x, vi piece, const float (*terms)[32], int count) {
   vf sum = v_lookup(terms[count - 1], piece);
   LW_UNROLL
   for (int i = count - 2; i >= 0; i--) sum = v_fma(sum, x, v_lookup(terms[i], piece));
   return sum;
+}
+
+// For x >= 0, with eight pieces to each binade of x + offset, so that they widen as x grows.
+LW_INLINE vf piecewise(vf x, float offset, const float (*terms)[32], int count) {
+  return polynomial_of_piece(x, vi_shift_right(v_bits(v_add(x, v_splat(offset))), 20), terms, count);
 }
 #endif
 

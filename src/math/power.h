@@ -63,11 +63,12 @@ LW_INLINE vf power_of_magnitude(vf a, wide_float log, wide_float b) {
   const vf low =
       v_fma(log.high, b.low, v_fma(log.low, b.high, product_error(log.high, b.high, high)));
 
-  const vf x = clamp_to(high, LW_EXP_UNDERFLOW, LW_EXP_OVERFLOW);
+  const vf x = clamp_to(high, LW_EXP_FLOOR, LW_EXP_CEILING);
   vf scale;
   const vf n = nearest_power_of_two(x, LW_LOG2E, -1, &scale);
   const vf rest = v_fnma(n, v_splat(LW_LN2_LOW), v_keep(v_equal(x, high), low));
-  const vf y = exp_from_half(exp_parts_of(scale, v_add(v_fnma(n, v_splat(LW_LN2_HIGH), x), rest)));
+  const vf r = v_add(v_fnma(n, v_splat(LW_LN2_HIGH), x), rest);
+  const vf y = v_mul(scale, v_fma(half_expm1(r), v_splat(4), v_splat(2)));
   const vm one = vm_or(v_equal(magnitude, v_splat(1)), v_equal(b.high, v_splat(0)));
   return v_select(one, v_splat(1), y);
 }

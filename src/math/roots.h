@@ -6,21 +6,18 @@
 
 #if LW_RSQRT_BITS
 LW_INLINE vf reciprocal_root(vf x) {
-#if LW_RSQRT_BITS >= 14
-  const vf y = v_rsqrt_estimate(x);
-  const float series[] = {0.5f};
-#else
-  // Small inputs are scaled by 2^24, past the subnormals, and their estimate by 2^12.
-  const vi step = v_bits(v_keep(v_less(x, v_splat(1)), v_splat_bits(12 << 23)));
-  const vi root = vi_add(v_bits(v_splat(1)), step);
-  const vf scaled = v_mul(x, v_from_bits(vi_add(root, step)));
-  const vf y = v_mul(v_rsqrt_estimate(scaled), v_from_bits(root));
+  // The root is y / sqrt(1 - residual), and each term of that series adds the estimate's bits.
   const float series[] = {0.5f, 0.375f};
-#endif
-  // The root is y / sqrt(1 - residual). Zero and infinity, where y is exact, make that NaN.
+  const vf y = v_rsqrt_estimate(x);
   const vf residual = v_fnma(v_mul(x, y), y, v_splat(1));
-  const vf refined = v_fma(v_mul(y, residual), polynomial(residual, LW_TERMS(series)), y);
-  return v_select(v_is_number(residual), refined, y);
+  const vf factor = polynomial(residual, series, LW_RSQRT_BITS >= 14 ? 1 : 2);
+  const vf step = v_mul(y, residual);
+  const vf refined = v_fma(step, factor, y);
+  // An estimate of zero or infinity cannot be refined: it makes the step NaN or -infinity.
+  const vm usable = v_less(v_splat(-INFINITY), step);
+  if (LW_RSQRT_BITS >= 14) return v_select(usable, refined, y);
+  if (LW_LIKELY(vm_all(usable))) return refined;
+  return v_select(usable, refined, v_div(v_splat(1), v_sqrt(x)));
 }
 #else
 LW_INLINE vf reciprocal_root(vf x) { return v_div(v_splat(1), v_sqrt(x)); }

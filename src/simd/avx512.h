@@ -50,11 +50,8 @@ LW_INLINE vf v_lookup(const float table[32], vi index) {
   return _mm512_permutex2var_ps(v_load(table), index, v_load(table + LW_LANES));
 }
 #define LW_HAS_EXPONENT 1
-LW_INLINE vf v_split_exponent(vf x, vf* exponent) {
-  const vf mantissa = _mm512_getmant_ps(x, _MM_MANT_NORM_p75_1p5, _MM_MANT_SIGN_nan);
-  *exponent = v_sub(_mm512_getexp_ps(x), _mm512_getexp_ps(mantissa));
-  return mantissa;
-}
+LW_INLINE vf v_exponent(vf x) { return _mm512_getexp_ps(x); }
+LW_INLINE vf v_mantissa(vf x) { return _mm512_getmant_ps(x, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_nan); }
 #define LW_RSQRT_BITS 14
 LW_INLINE vf v_rsqrt_estimate(vf x) { return _mm512_rsqrt14_ps(x); }
 

@@ -136,9 +136,10 @@ LW_INLINE void v_lookup_bytes(uint8_t* y, const uint8_t* x, size_t n, const uint
 // LW_HAS_LOOKUP: table[index % 32], at about the price of a multiplication.
 //   vf v_lookup(const float table[32], vi index);
 //
-// LW_HAS_EXPONENT: x = mantissa * 2^exponent with the mantissa in [0.75, 1.5), subnormals too.
+// LW_HAS_EXPONENT: x = mantissa * 2^exponent with the mantissa in [1, 2), subnormals too.
 // Zero and +infinity give mantissa +-1 and an infinite exponent; NaN and x < 0 give a NaN mantissa.
-//   vf v_split_exponent(vf x, vf* exponent);
+//   vf v_mantissa(vf x);
+//   vf v_exponent(vf x);
 //
 // LW_RSQRT_BITS, with LW_HAS_FMA: 1 / sqrt(x) to that many bits, at least 11; exact for zero and
 // infinity. Below 14 bits, a subnormal x may count as zero.
