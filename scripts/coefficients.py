@@ -223,7 +223,7 @@ def log1p_series() -> Row:
 # ---- The normal distribution ----
 
 # A hair above 1/2 gives the rational function one more degree of freedom.
-BELL_RATE = to_float32(mpf("0.500041"))
+BELL_RATE = to_float32(mpf("0.50005"))
 
 
 
@@ -250,7 +250,7 @@ def mills_ratio() -> list[Row]:
         return mp.ncdf(-a) * mp.exp(BELL_RATE * a**2)
 
     def unit(a: mpf) -> mpf:
-        return ratio(a) / (mp.ncdf(-a) * (1.5 + a) / 2e-7 + 1 / (1e-5 * (1 + a**2)))
+        return ratio(a) / (mp.ncdf(-a) * (9 / (1 + 4 * a) + a) / 2e-7 + 1 / (1e-5 * (1 + a**2)))
 
     return fit_rational(ratio, 12.7, 2, 3, unit)
 

@@ -42,16 +42,19 @@ LW_INLINE exp_factors split_exp(vf x, float sign) {
   const float kExpStepSeries[] = {1.9571441f, 0.99084693f, 0.2508116f};
   const float shifter = LW_SHIFTER / 32;
   const vf shifted = v_fma(x, v_splat(sign * LW_LOG2E), v_splat(shifter));
-  const vf minus_kn = v_fnma(shifted, v_splat(kExpReduction[0]), v_splat(kExpReduction[0] * shifter));
+  const vf minus_kn =
+      v_fnma(shifted, v_splat(kExpReduction[0]), v_splat(kExpReduction[0] * shifter));
   const vf r = v_fma(x, v_splat(sign * kExpReduction[1]), minus_kn);
   const vi step = v_bits(v_lookup(kExpSteps, v_bits(shifted)));
   e.scale = v_from_bits(vi_add(step, vi_shift_left(v_bits(shifted), 18)));
   e.series = polynomial(r, LW_TERMS(kExpStepSeries));
 #else
-  const float kExpSeries[] = {2.0f, 1.9999994f, 0.99998295f, 0.33335277f, 0.083796434f, 0.016580487f};
+  const float kExpSeries[] = {2.0f,        1.9999994f,   0.99998295f,
+                              0.33335277f, 0.083796434f, 0.016580487f};
   const vf n = nearest_power_of_two(x, sign * LW_LOG2E, -1, &e.scale);
   const vf r = v_fnma(n, v_splat(sign * LW_LN2_LOW), v_fnma(n, v_splat(sign * LW_LN2_HIGH), x));
-  e.series = sign > 0 ? polynomial(r, LW_TERMS(kExpSeries)) : polynomial_of_negative(r, LW_TERMS(kExpSeries));
+  e.series = sign > 0 ? polynomial(r, LW_TERMS(kExpSeries))
+                      : polynomial_of_negative(r, LW_TERMS(kExpSeries));
 #endif
   return e;
 }

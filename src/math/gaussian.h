@@ -6,7 +6,8 @@
 
 LW_INLINE vf f_erf(vf x, vf alpha, vf beta) {
   // The linear term is split, so that most of it is not rounded.
-  const float kLogErfc[] = {-0.12837921f, -0.63661623f, -0.10281749f, 0.019334182f, -0.00022830992f, -0.0012315963f, 0.00037240243f, -3.9324583e-05f};
+  const float kLogErfc[] = {-0.12837921f,    -0.63661623f,   -0.10281749f,   0.019334182f,
+                            -0.00022830992f, -0.0012315963f, 0.00037240243f, -3.9324583e-05f};
   const vf a = v_at_most(v_abs(x), v_splat(4));
   const vf log_erfc = v_fma(a, polynomial(a, LW_TERMS(kLogErfc)), v_neg(a));
   return v_copysign(expm1_of_negative(log_erfc), x);
@@ -19,9 +20,11 @@ LW_INLINE vf f_erf_gradient(vf x, vf dy, vf alpha, vf beta) {
 // gelu(x) = relu(x) - a P(X > a), with a = |x| and X standard normal. The probability is a bell
 // curve times a rational function, which keeps its relative error small far into the tail.
 LW_INLINE vf gelu_by_bell(vf x) {
-  const float kBellRate[] = {0.500041f};
-  const float kBellSeries[] = {1.0f, -0.5000409f, 0.12501837f, -0.020839676f, 0.0026194977f, -0.00025917636f};
-  const float kMillsRatio[][4] = {{12.242937f, 5.2684994f, 1.0f}, {24.485868f, 30.074226f, 13.748596f, 2.456643f}};
+  const float kBellRate[] = {0.50005f};
+  const float kBellSeries[] = {1.0f,          -0.5000499f,   0.12502287f,
+                               -0.020840801f, 0.0026196863f, -0.00025919967f};
+  const float kMillsRatio[][4] = {{12.669223f, 5.3250117f, 1.0f},
+                                  {25.338444f, 30.867302f, 13.956388f, 2.448156f}};
   const vf a = v_abs_at_most(x, v_splat(13.27f));  // where the scale is zero
   const vf square = v_mul(a, a);
   vf scale;
@@ -33,7 +36,9 @@ LW_INLINE vf gelu_by_bell(vf x) {
 }
 
 #if LW_HAS_LOOKUP
-LW_RARE vf gelu_with_tail(vf x, vm tabulated, vf y) { return v_select(tabulated, y, gelu_by_bell(x)); }
+LW_RARE vf gelu_with_tail(vf x, vm tabulated, vf y) {
+  return v_select(tabulated, y, gelu_by_bell(x));
+}
 
 // The probability is tabulated around each quarter. The last piece, from 7.625 on, is zero.
 LW_INLINE vf f_gelu(vf x, vf alpha, vf beta) {
@@ -56,11 +61,15 @@ LW_INLINE vf f_gelu_gradient(vf x, vf dy, vf alpha, vf beta) {
   const vf odd = v_copysign(piecewise(a, 0.5f, LW_TERMS(kGeluSlopePieces)), x);
   return v_mul(dy, v_add(odd, v_splat(0.5f)));
 #else
-  const float kGeluSlope[][6] = {{4135405.0f, -160652.61f, 73755.36f, 99.55961f, 186.3631f, 1.0f}, {5182956.5f, 1526346.6f, 212398.12f, 18259.635f, 995.3166f, 46.40193f}};
+  const float kGeluSlope[][6] = {
+      {4135405.0f, -160652.61f, 73755.36f, 99.55961f, 186.3631f, 1.0f},
+      {5182956.5f, 1526346.6f, 212398.12f, 18259.635f, 995.3166f, 46.40193f}};
   const vf square = v_mul(x, x);
-  const vf ratio = v_div(polynomial(square, LW_TERMS(kGeluSlope[0])), polynomial(square, LW_TERMS(kGeluSlope[1])));
+  const vf ratio = v_div(polynomial(square, LW_TERMS(kGeluSlope[0])),
+                         polynomial(square, LW_TERMS(kGeluSlope[1])));
   const vm outside = v_less(v_splat(5.8f * 5.8f), square);
-  return v_mul(dy, v_select(outside, v_keep(is_positive(x), v_splat(1)), v_fma(x, ratio, v_splat(0.5f))));
+  return v_mul(
+      dy, v_select(outside, v_keep(is_positive(x), v_splat(1)), v_fma(x, ratio, v_splat(0.5f))));
 #endif
 }
 

@@ -36,7 +36,8 @@ LW_INLINE vf polynomial_of_piece(vf x, vi piece, const float (*terms)[32], int c
 
 // For x >= 0, with eight pieces to each binade of x + offset, so that they widen as x grows.
 LW_INLINE vf piecewise(vf x, float offset, const float (*terms)[32], int count) {
-  return polynomial_of_piece(x, vi_shift_right(v_bits(v_add(x, v_splat(offset))), 20), terms, count);
+  return polynomial_of_piece(x, vi_shift_right(v_bits(v_add(x, v_splat(offset))), 20), terms,
+                             count);
 }
 #endif
 
