@@ -139,13 +139,11 @@ def absolute(_: mpf) -> mpf:
 EXP_REACH = 1.001 * mp.ln2 / 2
 
 
-def exp_series(rate: float) -> Row:
-    """e^(rate r), as 1 + r q(r) so that it is exact at zero."""
-    reach = EXP_REACH / abs(rate)
-    row = fit_around_zero(
-        lambda r: mp.expm1(rate * r) / r, -reach, reach, 5, lambda r: mp.exp(rate * r) / abs(r)
-    )
-    return [1.0, *row]
+def exp_series(reach: mpf, degree: int) -> list[mpf]:
+    """e^r, as 1 + r q(r) so that it is exact at zero."""
+    powers = range(degree)
+    rest = minimax(lambda r: mp.expm1(r) / r, -reach, reach, powers, lambda r: mp.exp(r) / abs(r))
+    return [mpf(1), *rest]
 
 
 def exp_even() -> Row:
@@ -160,20 +158,17 @@ def exp_reduction() -> Row:
     return [float(k), to_float32(k / mp.ln2)]
 
 
-def exp_steps() -> Row:
-    """2^((i + 1) / 32 - 1), less the bits that i itself adds to the scale."""
-    steps = [to_float32(2 ** (mpf(i + 1) / 32 - 1)) for i in range(32)]
-    return [from_bits(to_bits(step) - (i << 18)) for i, step in enumerate(steps)]
+def exp_steps(count: int) -> Row:
+    """2^((i + 1) / count - 1), less the bits that i itself adds to the scale."""
+    steps = [to_float32(2 ** (mpf(i + 1) / count - 1)) for i in range(count)]
+    return [from_bits(to_bits(step) - (i << 23) // count) for i, step in enumerate(steps)]
 
 
-def exp_step_series() -> Row:
-    """2^(r / k + 31 / 32), which stays just below 2, where floats are relatively densest.
-
-    It is Taylor's series, with the cubic term folded in by Chebyshev economisation.
-    """
+def exp_step_series(count: int, degree: int) -> Row:
+    """2^(r / k + 1 - 1 / count), which stays just below 2, where floats are relatively densest."""
     rate = mp.ln2 / exp_reduction()[0]
-    terms = [1, rate * (1 + (mp.ln2 / 64) ** 2 / 8), rate**2 / 2]
-    return [to_float32(2 ** (mpf(31) / 32) * term) for term in terms]
+    terms = exp_series(EXP_REACH / count, degree)
+    return [to_float32(2 ** (1 - mpf(1) / count) * term * rate**i) for i, term in enumerate(terms)]
 
 
 # ---- Logarithms ----
@@ -280,11 +275,13 @@ def pi_in_parts(*widths: int) -> Row:
 
 
 CONSTANTS: dict[str, Callable[[], Row | list[Row]]] = {
-    "kExpSeries": lambda: [2 * term for term in exp_series(1)],
+    "kExpSeries": lambda: [to_float32(2 * term) for term in exp_series(EXP_REACH, 5)],
     "kExpEven": exp_even,
     "kExpReduction": exp_reduction,
-    "kExpSteps": exp_steps,
-    "kExpStepSeries": exp_step_series,
+    "kExpSteps[8]": lambda: exp_steps(8),
+    "kExpStepSeries[4]": lambda: exp_step_series(8, 3),
+    "kExpSteps[32]": lambda: exp_steps(32),
+    "kExpStepSeries[3]": lambda: exp_step_series(32, 2),
     "kEluPieces": lambda: pieces(lambda a: mp.expm1(-a), 1.5, lambda a: -mp.expm1(-a), 19),
     "kTanhPieces": lambda: pieces(mp.tanh, 0.75, mp.tanh, 9.5),
     "kSoftplus": lambda: odd_series(twice_atanh_of_half, mpf(2) / 3, 4),
@@ -293,7 +290,6 @@ CONSTANTS: dict[str, Callable[[], Row | list[Row]]] = {
     "kLogSteps": lambda: transposed([log_step(step) for step in range(32)]),
     "kWideLog": wide_log,
     "kLogErfc": log_erfc,
-    "kBellSeries": lambda: exp_series(-BELL_RATE),
     "kBellRate": lambda: [BELL_RATE],
     "kMillsRatio": mills_ratio,
     "kNormalTailPieces": lambda: transposed([normal_tail_piece(piece) for piece in range(32)]),
@@ -320,7 +316,7 @@ def main() -> int:
     arguments = parser.parse_args()
     stale = False
     for name in arguments.names:
-        pattern = re.compile(rf"\b{name}[\[\]\d]+ =\s+(\{{[^;]*\}});")
+        pattern = re.compile(rf"\b{re.escape(name)}[\[\]\d]* =\s+(\{{[^;]*\}});")
         [(path, match)] = [(p, m) for p in SOURCES.glob("*.h") if (m := pattern.search(p.read_text()))]
         derived = initializer(CONSTANTS[name]())
         if "".join(match[1].split()) == "".join(derived.split()):

@@ -23,54 +23,53 @@ LW_INLINE vf nearest_power_of_two(vf x, float factor, int shift, vf* scale) {
 
 // ---- As a product: e^x = scale * series --------------------------------------------------------
 
+#define LW_EXP_STEPS (LW_LOOKUP_BITS == 5 ? 32.0f : 8.0f)
+
 // The series is near 2, so the scale stays finite for as long as e^x does. At these arguments the
 // scale is exactly zero and infinity, which gives functions their limits for free.
-#define LW_EXP_FLOOR (-87.358f)
-#define LW_EXP_CEILING 89.394f
+#define LW_EXP_FLOOR ((-126 - 1 / LW_EXP_STEPS) * LW_LN2)
+#define LW_EXP_CEILING ((129 - 1 / LW_EXP_STEPS) * LW_LN2)
 
 typedef struct {
   vf scale, series;
 } exp_factors;
 
-// e^(sign * x), for a sign of 1 or -1 and an argument between the floor and the ceiling.
-LW_INLINE exp_factors split_exp(vf x, float sign) {
+// e^(rate * x), for a product between the floor and the ceiling. Any rate but +-1 adds a rounding.
+LW_INLINE exp_factors split_exp(vf x, float rate) {
   exp_factors e;
-#if LW_HAS_LOOKUP
-  // n goes in steps of 1/32. With a short k whose product with log2(e) is very nearly a float,
+#if LW_LOOKUP_BITS
+  // n goes in fractional steps. With a short k whose product with log2(e) is very nearly a float,
   // r = k (x log2(e) - n) takes two operations and one rounding.
   const float kExpReduction[] = {1.3691406f, 1.9752524f};
-  const float kExpStepSeries[] = {1.9571441f, 0.99084693f, 0.2508116f};
-  const float shifter = LW_SHIFTER / 32;
-  const vf shifted = v_fma(x, v_splat(sign * LW_LOG2E), v_splat(shifter));
-  const vf minus_kn =
-      v_fnma(shifted, v_splat(kExpReduction[0]), v_splat(kExpReduction[0] * shifter));
-  const vf r = v_fma(x, v_splat(sign * kExpReduction[1]), minus_kn);
+  const float k = kExpReduction[0];
+  const float shifter = LW_SHIFTER / LW_EXP_STEPS;
+  const vf shifted = v_fma(x, v_splat(rate * LW_LOG2E), v_splat(shifter));
+  const vf minus_kn = v_fnma(shifted, v_splat(k), v_splat(k * shifter));
+  const vf r = v_fma(x, v_splat(rate * kExpReduction[1]), minus_kn);
   const vi step = v_bits(v_lookup(kExpSteps, v_bits(shifted)));
-  e.scale = v_from_bits(vi_add(step, vi_shift_left(v_bits(shifted), 18)));
+  e.scale = v_from_bits(vi_add(step, vi_shift_left(v_bits(shifted), 23 - LW_LOOKUP_BITS)));
   e.series = polynomial(r, LW_TERMS(kExpStepSeries));
 #else
   const float kExpSeries[] = {2.0f,        1.9999994f,   0.99998295f,
                               0.33335277f, 0.083796434f, 0.016580487f};
+  const float sign = rate > 0 ? 1 : -1;
+  if (rate != sign) x = v_mul(x, v_splat(rate * sign));
   const vf n = nearest_power_of_two(x, sign * LW_LOG2E, -1, &e.scale);
   const vf r = v_fnma(n, v_splat(sign * LW_LN2_LOW), v_fnma(n, v_splat(sign * LW_LN2_HIGH), x));
-  e.series = sign > 0 ? polynomial(r, LW_TERMS(kExpSeries))
+  e.series = rate > 0 ? polynomial(r, LW_TERMS(kExpSeries))
                       : polynomial_of_negative(r, LW_TERMS(kExpSeries));
 #endif
   return e;
 }
 
-// e^x for x between the floor and the ceiling.
-LW_INLINE vf bounded_exp(vf x) {
-  const exp_factors e = split_exp(x, 1);
+LW_INLINE vf exp_of_multiple(vf x, float rate) {
+  const exp_factors e = split_exp(x, rate);
   return v_mul(e.scale, e.series);
 }
-LW_INLINE vf exponential(vf x) { return bounded_exp(clamp_to(x, LW_EXP_FLOOR, LW_EXP_CEILING)); }
 
-// e^-|x|. A NaN may be lost.
-LW_INLINE vf exp_of_minus_abs(vf x) {
-  const exp_factors e = split_exp(v_abs_at_most(x, v_splat(-LW_EXP_FLOOR)), -1);
-  return v_mul(e.scale, e.series);
-}
+// e^x for x between the floor and the ceiling.
+LW_INLINE vf bounded_exp(vf x) { return exp_of_multiple(x, 1); }
+LW_INLINE vf exponential(vf x) { return bounded_exp(clamp_to(x, LW_EXP_FLOOR, LW_EXP_CEILING)); }
 
 // ---- As a quotient: e^r = (even + r) / (even - r), for |r| <= ln(2) / 2 ------------------------
 
@@ -99,7 +98,7 @@ LW_INLINE vf f_exp_gradient_from_y(vf y, vf dy, vf alpha, vf beta) { return v_mu
 LW_INLINE vf f_exp_gradient(vf x, vf dy, vf alpha, vf beta) { return v_mul(dy, exponential(x)); }
 
 LW_INLINE vf f_elu(vf x, vf alpha, vf beta) {
-#if LW_HAS_LOOKUP
+#if LW_LOOKUP_BITS == 5
   const vf curve = piecewise(v_abs_at_most(x, v_splat(19)), 1.5f, LW_TERMS(kEluPieces));
 #else
   const vf curve = expm1_of_negative(v_at_least(x, v_splat(-18)));

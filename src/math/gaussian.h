@@ -13,7 +13,7 @@ LW_INLINE vf f_erf(vf x, vf alpha, vf beta) {
   return v_copysign(expm1_of_negative(log_erfc), x);
 }
 LW_INLINE vf f_erf_gradient(vf x, vf dy, vf alpha, vf beta) {
-  const vf bell = bounded_exp(v_at_least(v_neg(v_mul(x, x)), v_splat(LW_EXP_FLOOR)));
+  const vf bell = exp_of_multiple(v_at_most(v_mul(x, x), v_splat(-LW_EXP_FLOOR)), -1);
   return v_mul(dy, v_mul(bell, v_splat(1.12837917f)));
 }
 
@@ -21,21 +21,15 @@ LW_INLINE vf f_erf_gradient(vf x, vf dy, vf alpha, vf beta) {
 // curve times a rational function, which keeps its relative error small far into the tail.
 LW_INLINE vf gelu_by_bell(vf x) {
   const float kBellRate[] = {0.50005f};
-  const float kBellSeries[] = {1.0f,          -0.5000499f,   0.12502287f,
-                               -0.020840801f, 0.0026196863f, -0.00025919967f};
   const float kMillsRatio[][4] = {{12.669223f, 5.3250117f, 1.0f},
                                   {25.338444f, 30.867302f, 13.956388f, 2.448156f}};
-  const vf a = v_abs_at_most(x, v_splat(13.27f));  // where the scale is zero
-  const vf square = v_mul(a, a);
-  vf scale;
-  const vf n = nearest_power_of_two(square, -LW_LOG2E * kBellRate[0], 0, &scale);
-  const vf r = v_fma(n, v_splat(LW_LN2 / kBellRate[0]), square);
-  const vf bell = v_mul(scale, polynomial(r, LW_TERMS(kBellSeries)));
+  const vf a = v_abs_at_most(x, v_splat(sqrtf(-LW_EXP_FLOOR / kBellRate[0])));
+  const vf bell = exp_of_multiple(v_mul(a, a), -kBellRate[0]);
   const vf numerator = v_mul(a, polynomial(a, kMillsRatio[0], 3));
   return v_fnma(bell, v_div(numerator, polynomial(a, kMillsRatio[1], 4)), relu(x));
 }
 
-#if LW_HAS_LOOKUP
+#if LW_LOOKUP_BITS == 5
 LW_RARE vf gelu_with_tail(vf x, vm tabulated, vf y) {
   return v_select(tabulated, y, gelu_by_bell(x));
 }
@@ -56,7 +50,7 @@ LW_INLINE vf f_gelu(vf x, vf alpha, vf beta) { return gelu_by_bell(x); }
 
 // The slope less a half is odd, and beyond |x| = 5.8 it is a step to within the bound.
 LW_INLINE vf f_gelu_gradient(vf x, vf dy, vf alpha, vf beta) {
-#if LW_HAS_LOOKUP
+#if LW_LOOKUP_BITS == 5
   const vf a = v_at_most(v_abs(x), v_splat(7));
   const vf odd = v_copysign(piecewise(a, 0.5f, LW_TERMS(kGeluSlopePieces)), x);
   return v_mul(dy, v_add(odd, v_splat(0.5f)));

@@ -20,7 +20,7 @@ LW_INLINE vf split_finite(vf x, float low, vf* exponent) {
   return mantissa;
 }
 
-#if LW_HAS_EXPONENT && LW_HAS_LOOKUP
+#if LW_HAS_EXPONENT && LW_LOOKUP_BITS == 5
 // log(m) = log(m c) - log(c), with a c near 1 / m whose logarithm is very nearly a float. The first
 // and last c are 1 and 1/2, so nothing cancels around x = 1.
 LW_INLINE vf logarithm(vf x) {

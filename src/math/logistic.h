@@ -29,14 +29,14 @@ LW_INLINE vf f_sigmoid_gradient_from_y(vf y, vf dy, vf alpha, vf beta) {
 }
 LW_INLINE vf f_sigmoid_gradient(vf x, vf dy, vf alpha, vf beta) {
   // The slope is even, and its negative side does not cancel.
-  const vf t = bounded_exp(v_at_least(v_neg(v_abs(x)), v_splat(LW_EXP_FLOOR)));
+  const vf t = exp_of_multiple(v_at_most(v_abs(x), v_splat(-LW_EXP_FLOOR)), -1);
   const vf sum = v_add(t, v_splat(1));
   return v_mul(dy, v_div(t, v_mul(sum, sum)));
 }
 
 LW_INLINE vf f_tanh(vf x, vf alpha, vf beta) {
   const vf a = v_at_most(v_abs(x), v_splat(9.5f));
-#if LW_HAS_LOOKUP
+#if LW_LOOKUP_BITS == 5
   return v_copysign(piecewise(a, 0.75f, LW_TERMS(kTanhPieces)), x);
 #else
   // (e^2a - 1) / (e^2a + 1), with the subtraction done on the scale, where it is exact.
@@ -83,7 +83,7 @@ LW_INLINE vf f_softplus(vf x, vf alpha, vf beta) {
   // log(1 + t) = 2 atanh(z / 2), with z = t / (1 + t / 2). Since z = t - z t / 2, the rounding of z
   // reaches only the smaller term.
   const float kSoftplus[] = {0.08333302f, 0.012506698f, 0.0021877473f, 0.0005469815f};
-  const vf t = exp_of_minus_abs(x);
+  const vf t = exp_of_multiple(v_abs_at_most(x, v_splat(-LW_EXP_FLOOR)), -1);
   const vf half = v_mul(t, v_splat(0.5f));
   const vf z = v_div(t, v_add(half, v_splat(1)));
   // The tiny addend keeps the square from being subnormal, which is slow on some processors.

@@ -25,7 +25,7 @@ LW_INLINE vf polynomial_of_negative(vf x, const float* terms, int count) {
   return sum;
 }
 
-#if LW_HAS_LOOKUP
+#if LW_LOOKUP_BITS == 5
 // Each lane takes its own polynomial: column piece % 32 of the terms.
 LW_INLINE vf polynomial_of_piece(vf x, vi piece, const float (*terms)[32], int count) {
   vf sum = v_lookup(terms[count - 1], piece);

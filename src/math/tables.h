@@ -1,14 +1,19 @@
-// Tables for ISAs with LW_HAS_LOOKUP. scripts/coefficients.py says what each one approximates.
+// Tables for ISAs with v_lookup. scripts/coefficients.py says what each one approximates.
 #ifndef LW_MATH_TABLES_H
 #define LW_MATH_TABLES_H
 
-#if LW_HAS_LOOKUP
+#if LW_LOOKUP_BITS == 3
+static const float kExpSteps[8] = {0.5452539f, 0.53210354f, 0.5234198f,  0.51960677f,
+                                   0.5211054f, 0.5283964f,  0.54200405f, 0.5625f};
+static const float kExpStepSeries[4] = {1.8340081f, 0.9284931f, 0.23506197f, 0.039657224f};
+#elif LW_LOOKUP_BITS == 5
 static const float kExpSteps[32] = {
     0.5109486f,  0.50651187f, 0.50232023f, 0.49918944f, 0.4973467f,  0.49563465f, 0.49405622f,
     0.49261427f, 0.49131185f, 0.49015194f, 0.48913774f, 0.4882724f,  0.48755917f, 0.4870014f,
     0.4866025f,  0.48636588f, 0.4862952f,  0.48639405f, 0.4866661f,  0.4871152f,  0.48774523f,
     0.48856008f, 0.48956388f, 0.4907607f,  0.49215484f, 0.49375054f, 0.49555227f, 0.49756452f,
     0.49979192f, 0.5044783f,  0.5098221f,  0.515625f};
+static const float kExpStepSeries[3] = {1.9571441f, 0.990847f, 0.2508116f};
 
 static const float kEluPieces[][32] = {
     {-0.0004439569f,  -0.0020125136f, -0.005849146f, -0.013128435f, -0.02487512f, -0.04182008f,

@@ -12,6 +12,8 @@ LW_INLINE vf v_select(vm mask, vf if_true, vf if_false) {
 }
 LW_INLINE vm vi_less(vi a, vi b) { return v_from_bits(_mm256_cmpgt_epi32(b, a)); }
 
+#define LW_LOOKUP_BITS 3
+LW_INLINE vf v_lookup(const float table[8], vi index) { return v_permute(v_load(table), index); }
 #define LW_RSQRT_BITS 11
 LW_INLINE vf v_rsqrt_estimate(vf x) { return _mm256_rsqrt_ps(x); }
 

@@ -45,7 +45,7 @@ LW_INLINE vf v_copysign(vf magnitude, vf sign) {
 #define v_abs_at_most v_abs_at_most
 LW_INLINE vf v_abs_at_most(vf x, vf limit) { return _mm512_range_ps(x, limit, 10); }
 
-#define LW_HAS_LOOKUP 1
+#define LW_LOOKUP_BITS 5
 LW_INLINE vf v_lookup(const float table[32], vi index) {
   return _mm512_permutex2var_ps(v_load(table), index, v_load(table + LW_LANES));
 }

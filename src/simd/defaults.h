@@ -10,8 +10,8 @@ LW_INLINE vi vi_select(vm mask, vi if_true, vi if_false) {
 LW_INLINE vf v_sign_bit(vf x) { return v_and(x, v_splat_bits(INT32_MIN)); }
 LW_INLINE vm v_is_number(vf x) { return v_equal(x, x); }
 
-#ifndef LW_HAS_LOOKUP
-#define LW_HAS_LOOKUP 0
+#ifndef LW_LOOKUP_BITS
+#define LW_LOOKUP_BITS 0
 #endif
 #ifndef LW_HAS_EXPONENT
 #define LW_HAS_EXPONENT 0

@@ -133,8 +133,9 @@ LW_INLINE void v_lookup_bytes(uint8_t* y, const uint8_t* x, size_t n, const uint
 
 // ---- Extras: no defaults; src/math takes another route without them ----------------------------
 
-// LW_HAS_LOOKUP: table[index % 32], at about the price of a multiplication.
-//   vf v_lookup(const float table[32], vi index);
+// LW_LOOKUP_BITS (3 or 5), with LW_HAS_FMA: the entry that so many low bits of the index name, at
+// about the price of a multiplication.
+//   vf v_lookup(const float table[1 << LW_LOOKUP_BITS], vi index);
 //
 // LW_HAS_EXPONENT: x = mantissa * 2^exponent with the mantissa in [1, 2), subnormals too.
 // Zero and +infinity give mantissa +-1 and an infinite exponent; NaN and x < 0 give a NaN mantissa.
