@@ -147,8 +147,12 @@ def exp_series(reach: mpf, degree: int) -> list[mpf]:
 
 
 def exp_even() -> Row:
-    """r coth(r / 2), in r^2."""
-    return fit(lambda s: mp.sqrt(s) * mp.coth(mp.sqrt(s) / 2), 0, EXP_REACH**2, range(3), absolute)
+    """r coth(r / 2) - 2, in r^2."""
+
+    def excess(square: mpf) -> mpf:
+        return mp.sqrt(square) * mp.coth(mp.sqrt(square) / 2) - 2
+
+    return fit(excess, 0, EXP_REACH**2, range(1, 3), absolute)
 
 
 def exp_reduction() -> Row:

@@ -73,16 +73,18 @@ LW_INLINE vf exponential(vf x) { return bounded_exp(clamp_to(x, LW_EXP_FLOOR, LW
 
 // ---- As a quotient: e^r = (even + r) / (even - r), for |r| <= ln(2) / 2 ------------------------
 
-// even = r coth(r / 2). This form keeps e^r - 1 accurate near zero, with only three terms.
-// Argument and result are both in units of `unit`, a power of two.
-LW_INLINE vf exp_even(vf r, float unit) {
-  const float kExpEven[] = {2.0f, 0.16666625f, -0.0027667186f};
-  const float terms[] = {kExpEven[0] / unit, kExpEven[1] * unit, kExpEven[2] * unit * unit * unit};
-  return polynomial(v_mul(r, r), LW_TERMS(terms));
+// even = r coth(r / 2) = 2 + r^2 * exp_even_factor(r^2). This form keeps e^r - 1 accurate near zero
+// with only three terms. r and even are both in units of `unit`, a power of two.
+LW_INLINE vf exp_even_factor(vf square, float unit) {
+  const float kExpEven[] = {0.16666625f, -0.0027667186f};
+  return v_fma(square, v_splat(kExpEven[1] * unit * unit * unit), v_splat(kExpEven[0] * unit));
 }
 
 // (e^r - 1) / 2.
-LW_INLINE vf half_expm1(vf r) { return v_div(r, v_sub(exp_even(r, 1), r)); }
+LW_INLINE vf half_expm1(vf r) {
+  const vf square = v_mul(r, r);
+  return v_div(r, v_sub(v_splat(2), v_fnma(square, exp_even_factor(square, 1), r)));
+}
 
 // e^x - 1 for -87 <= x <= 0. The result saturates faster than a one-part ln 2 loses accuracy.
 LW_INLINE vf expm1_of_negative(vf x) {

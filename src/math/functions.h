@@ -12,16 +12,16 @@
   X(LW_RELU, relu, 1, NONE, FROM_X_OR_Y)                \
   X(LW_CLAMP, clamp, 2, BOUNDS, FROM_X)                 \
   X(LW_LEAKY_RELU, leaky_relu, 3, ALPHA, FROM_X)        \
-  X(LW_ELU, elu, 16, ALPHA, FROM_X)                     \
+  X(LW_ELU, elu, 15, ALPHA, FROM_X)                     \
   X(LW_HARDSIGMOID, hardsigmoid, 3, ALPHA_BETA, FROM_X) \
-  X(LW_HARDSWISH, hardswish, 4, NONE, FROM_X)           \
-  X(LW_SIGMOID, sigmoid, 16, NONE, FROM_X_OR_Y)         \
-  X(LW_TANH, tanh, 16, NONE, FROM_X_OR_Y)               \
+  X(LW_HARDSWISH, hardswish, 5, NONE, FROM_X)           \
+  X(LW_SIGMOID, sigmoid, 13, NONE, FROM_X_OR_Y)         \
+  X(LW_TANH, tanh, 15, NONE, FROM_X_OR_Y)               \
   X(LW_GELU, gelu, 20, NONE, FROM_X)                    \
-  X(LW_GELU_TANH, gelu_tanh, 20, NONE, FROM_X)          \
-  X(LW_SILU, silu, 16, NONE, FROM_X)                    \
-  X(LW_SOFTPLUS, softplus, 26, NONE, FROM_X)            \
-  X(LW_MISH, mish, 22, NONE, FROM_X)                    \
+  X(LW_GELU_TANH, gelu_tanh, 18, NONE, FROM_X)          \
+  X(LW_SILU, silu, 13, NONE, FROM_X)                    \
+  X(LW_SOFTPLUS, softplus, 22, NONE, FROM_X)            \
+  X(LW_MISH, mish, 17, NONE, FROM_X)                    \
   X(LW_ABS, abs, 1, NONE, FROM_X)                       \
   X(LW_NEG, neg, 1, NONE, FROM_X)                       \
   X(LW_SIGN, sign, 3, NONE, FROM_X)                     \
@@ -30,8 +30,8 @@
   X(LW_RSQRT, rsqrt, 8, NONE, FROM_X_OR_Y)              \
   X(LW_RECIPROCAL, reciprocal, 8, NONE, FROM_X_OR_Y)    \
   X(LW_EXP, exp, 12, NONE, FROM_X_OR_Y)                 \
-  X(LW_LOG, log, 16, NONE, FROM_X)                      \
-  X(LW_ERF, erf, 20, NONE, FROM_X)                      \
+  X(LW_LOG, log, 13, NONE, FROM_X)                      \
+  X(LW_ERF, erf, 24, NONE, FROM_X)                      \
   X(LW_SIN, sin, 20, NONE, FROM_X)                      \
   X(LW_COS, cos, 20, NONE, FROM_X)                      \
   X(LW_FLOOR, floor, 2, NONE, FROM_X)                   \
@@ -49,7 +49,7 @@
   X(LW_SQUARED_DIFFERENCE, squared_difference, 2) \
   X(LW_PRELU, prelu, 3)                           \
   X(LW_COPYSIGN, copysign, 2)                     \
-  X(LW_POW, pow, 70)
+  X(LW_POW, pow, 90)
 
 // X(enumerator, name): what LW_I32 offers.
 #define LW_INTEGER_UNARY_FUNCTIONS(X) \

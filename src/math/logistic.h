@@ -43,7 +43,8 @@ LW_INLINE vf f_tanh(vf x, vf alpha, vf beta) {
   vf half_scale;
   const vf n = nearest_power_of_two(a, 2 * LW_LOG2E, -1, &half_scale);
   const vf z = v_fnma(n, v_splat(LW_LN2 / 2), a);
-  const vf even = exp_even(z, 2);
+  const vf square = v_mul(z, z);
+  const vf even = v_fma(square, exp_even_factor(square, 2), v_splat(1));
   const vf numerator = v_fma(v_sub(half_scale, v_splat(0.5f)), v_add(even, z), z);
   return v_or(v_div(numerator, v_add(numerator, v_sub(even, z))), v_sign_bit(x));
 #endif

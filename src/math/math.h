@@ -8,8 +8,8 @@
 //            void f_NAME_gradient(vf a, vf b, vf dy, vf* da, vf* db)
 //   integer  vi i_NAME(vi x) or vi i_NAME(vi a, vi b)
 //
-// A lane's result never depends on its neighbours. An error quoted beside a function is the worst
-// that test/accuracy finds on any x86 ISA; docs/numerics.md has the bounds and the method.
+// A lane's result never depends on its neighbours. The error beside a function is the worst that
+// test/accuracy finds on x86; docs/numerics.md has the bounds and the method.
 #ifndef LW_MATH_MATH_H
 #define LW_MATH_MATH_H
 

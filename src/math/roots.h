@@ -23,7 +23,22 @@ LW_INLINE vf reciprocal_root(vf x) {
 LW_INLINE vf reciprocal_root(vf x) { return v_div(v_splat(1), v_sqrt(x)); }
 #endif
 
+#if LW_RSQRT_BITS >= 14
+// Faster than the divider, and as correctly rounded: one step refines the root and half its
+// reciprocal together, and a second corrects the root by its exact residual.
+LW_INLINE vf f_sqrt(vf x, vf alpha, vf beta) {
+  const vf estimate = v_rsqrt_estimate(x);
+  const vf rough = v_mul(x, estimate);
+  const vf half = v_from_bits(vi_sub(v_bits(estimate), vi_splat(1 << 23)));
+  const vf step = v_fnma(rough, half, v_splat(0.5f));
+  const vf root = v_fma(rough, step, rough);
+  // Zero, infinity and negative numbers make NaN here, and a tiny x has no normal residual.
+  if (LW_UNLIKELY(!vm_all(v_less(v_splat(0x1p-38f), rough)))) return v_sqrt(x);
+  return v_fma(v_fnma(root, root, x), v_fma(half, step, half), root);
+}
+#else
 LW_INLINE vf f_sqrt(vf x, vf alpha, vf beta) { return v_sqrt(x); }
+#endif
 LW_INLINE vf f_sqrt_gradient_from_y(vf y, vf dy, vf alpha, vf beta) {
   return v_div(dy, v_add(y, y));
 }

@@ -208,7 +208,11 @@ inline Partials Derivative(lw_binary_op op, double a, double b) {
     case LW_SQUARED_DIFFERENCE: return {2 * (a - b), 2 * (b - a)};
     case LW_PRELU: return a > 0 ? Partials{1, 0} : Partials{b, a};
     case LW_COPYSIGN: return {Sign(a) * std::copysign(1.0, b), 0};
-    case LW_POW: return {Weighted(std::pow(a, b - 1), b), Weighted(std::log(a), std::pow(a, b))};
+    case LW_POW: {
+      // For a huge b, b - 1 rounds to an even number.
+      const double lower = a == -1 ? -std::pow(a, b) : std::pow(a, b - 1);
+      return {Weighted(lower, b), Weighted(std::log(a), std::pow(a, b))};
+    }
   }
   return {kNan, kNan};
 }
