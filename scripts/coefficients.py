@@ -225,7 +225,6 @@ def log1p_series() -> Row:
 BELL_RATE = to_float32(mpf("0.50005"))
 
 
-
 def log_erfc() -> Row:
     """log(erfc(a)) + a, from the first power on, for the least relative error in erf."""
     return fit(
@@ -321,7 +320,9 @@ def main() -> int:
     stale = False
     for name in arguments.names:
         pattern = re.compile(rf"\b{re.escape(name)}[\[\]\d]* =\s+(\{{[^;]*\}});")
-        [(path, match)] = [(p, m) for p in SOURCES.glob("*.h") if (m := pattern.search(p.read_text()))]
+        [(path, match)] = [
+            (p, m) for p in SOURCES.glob("*.h") if (m := pattern.search(p.read_text()))
+        ]
         derived = initializer(CONSTANTS[name]())
         if "".join(match[1].split()) == "".join(derived.split()):
             continue
