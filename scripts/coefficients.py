@@ -72,7 +72,7 @@ def minimax(
             divisors = [1 + mp.fdot(terms[len(powers) :], [x**k for k in below]) for x in grid]
         errors = [(goals[i] - mp.fdot(terms, bases[i])) / divisors[i] for i in range(size)]
         if max(map(abs, errors)) <= 1.001 * abs(level):
-            return terms
+            return list(terms)
         peaks = alternating_peaks(errors, abs(level), count)
     raise ArithmeticError(f"no minimax fit on [{low}, {high}]")
 
