@@ -293,6 +293,7 @@ CONSTANTS: dict[str, Callable[[], Row | list[Row]]] = {
     "kLogSteps": lambda: transposed([log_step(step) for step in range(32)]),
     "kWideLog": wide_log,
     "kLogErfc": log_erfc,
+    "kLogGelu": lambda: fit(lambda x: mp.log(-x * mp.ncdf(x)), -12.7, -7.6, range(3), absolute),
     "kBellRate": lambda: [BELL_RATE],
     "kMillsRatio": mills_ratio,
     "kNormalTailPieces": lambda: transposed([normal_tail_piece(piece) for piece in range(32)]),

@@ -17,9 +17,24 @@ LW_INLINE vf f_erf_gradient(vf x, vf dy, vf alpha, vf beta) {
   return v_mul(dy, v_mul(bell, v_splat(1.12837917f)));
 }
 
-// gelu(x) = relu(x) - a P(X > a), with a = |x| and X standard normal. The probability is a bell
-// curve times a rational function, which keeps its relative error small far into the tail.
-LW_INLINE vf gelu_by_bell(vf x) {
+// gelu(x) = relu(x) - a P(X > a), with a = |x| and X standard normal. The second term keeps a small
+// relative error down to 1e-35, as bf16 needs.
+LW_INLINE vf f_gelu(vf x, vf alpha, vf beta) {
+#if LW_LOOKUP_BITS == 5
+  // The probability is tabulated around each quarter. The last piece, from 7.625 on, is zero.
+  const vf a = v_abs_at_most(x, v_splat(7.75f));
+  const vf shifted = v_add(a, v_splat(LW_SHIFTER / 4));
+  const vf offset = v_sub(a, v_sub(shifted, v_splat(LW_SHIFTER / 4)));
+  const vf tail = polynomial_of_piece(offset, v_bits(shifted), LW_TERMS(kNormalTailPieces));
+  const vf y = v_fnma(a, tail, relu(x));
+  const vm tabulated = v_less(v_splat(-7.625f), x);
+  if (LW_LIKELY(vm_all(tabulated))) return y;
+  // Below the table, log(-gelu(x)) is a parabola.
+  const float kLogGelu[] = {-0.97922784f, -0.0080205705f, -0.5002966f};
+  const vf exponent = v_at_least(polynomial(x, LW_TERMS(kLogGelu)), v_splat(LW_EXP_FLOOR));
+  return v_select(tabulated, y, v_neg(bounded_exp(exponent)));
+#else
+  // The probability is a bell curve times a rational function. The bell is zero where a is clamped.
   const float kBellRate[] = {0.50005f};
   const float kMillsRatio[][4] = {{12.669223f, 5.3250117f, 1.0f},
                                   {25.338444f, 30.867302f, 13.956388f, 2.448156f}};
@@ -27,26 +42,8 @@ LW_INLINE vf gelu_by_bell(vf x) {
   const vf bell = exp_of_multiple(v_mul(a, a), -kBellRate[0]);
   const vf numerator = v_mul(a, polynomial(a, kMillsRatio[0], 3));
   return v_fnma(bell, v_div(numerator, polynomial(a, kMillsRatio[1], 4)), relu(x));
-}
-
-#if LW_LOOKUP_BITS == 5
-LW_RARE vf gelu_with_tail(vf x, vm tabulated, vf y) {
-  return v_select(tabulated, y, gelu_by_bell(x));
-}
-
-// The probability is tabulated around each quarter. The last piece, from 7.625 on, is zero.
-LW_INLINE vf f_gelu(vf x, vf alpha, vf beta) {
-  const vf a = v_abs_at_most(x, v_splat(7.75f));
-  const vf shifted = v_add(a, v_splat(LW_SHIFTER / 4));
-  const vf offset = v_sub(a, v_sub(shifted, v_splat(LW_SHIFTER / 4)));
-  const vf tail = polynomial_of_piece(offset, v_bits(shifted), LW_TERMS(kNormalTailPieces));
-  const vf y = v_fnma(a, tail, relu(x));
-  const vm tabulated = v_less(v_splat(-7.625f), x);
-  return LW_LIKELY(vm_all(tabulated)) ? y : gelu_with_tail(x, tabulated, y);
-}
-#else
-LW_INLINE vf f_gelu(vf x, vf alpha, vf beta) { return gelu_by_bell(x); }
 #endif
+}
 
 // The slope less a half is odd, and beyond |x| = 5.8 it is a step to within the bound.
 LW_INLINE vf f_gelu_gradient(vf x, vf dy, vf alpha, vf beta) {
