@@ -152,7 +152,7 @@ lw_batch_norm_backward_args backward_args(const Case& c) {
 
 // Holds the arguments of a setup call ready, so that the job makes that call and nothing else.
 template <auto kSetup, typename... Args>
-Setup setup_with(std::shared_ptr<const Case> owner, Args... args) {
+Setup setup_with(std::shared_ptr<const Case> owner, const Args&... args) {
   return [owner = std::move(owner), args...](lw_operator* op) { return kSetup(op, args...); };
 }
 
