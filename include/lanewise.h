@@ -240,6 +240,8 @@ typedef struct lw_batch_norm_config {
   bool biased_running_variance; /* ONNX's rule; false is PyTorch's and cuDNN's */
   lw_activation activation;
   lw_device device;
+  /* Inference on LW_QS8 and LW_QU8. The residual's is needed only with a residual. */
+  lw_quantization x_quantization, y_quantization, residual_quantization;
 } lw_batch_norm_config;
 
 /* Per-channel arrays are dense, live on the operator's device and are read at every run. */

@@ -2,6 +2,9 @@
 #ifndef LW_BASE_COMPILER_H
 #define LW_BASE_COMPILER_H
 
+#include <stdbool.h>
+#include <stdint.h>
+
 #define LW_PRAGMA(text) _Pragma(#text)
 
 #if defined(__CUDACC__)
@@ -29,16 +32,36 @@
 
 #if defined(__GNUC__)
 #define LW_NOINLINE __attribute__((noinline))
+#define LW_UNROLL_BY(count) LW_PRAGMA(GCC unroll count)
 #define LW_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define LW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LW_PREFETCH(address) __builtin_prefetch(address)
 #define LW_COLD_PRINTF(string, first) __attribute__((cold, format(printf, string, first)))
 #else
 #define LW_NOINLINE __declspec(noinline)
+#define LW_UNROLL_BY(count)
 #define LW_LIKELY(condition) (condition)
 #define LW_UNLIKELY(condition) (condition)
 #define LW_PREFETCH(address) ((void)(address))
 #define LW_COLD_PRINTF(string, first)
 #endif
+
+// Before a loop whose arrays are either disjoint or exactly the same.
+#if defined(__clang__)
+#define LW_INDEPENDENT_ITERATIONS
+#elif defined(__GNUC__)
+#define LW_INDEPENDENT_ITERATIONS LW_PRAGMA(GCC ivdep)
+#else
+#define LW_INDEPENDENT_ITERATIONS
+#endif
+
+static inline bool lw_multiply_overflows(uint64_t a, uint64_t b, uint64_t* product) {
+#if defined(__GNUC__) && !defined(__CUDACC__)
+  return __builtin_mul_overflow(a, b, product);
+#else
+  *product = a * b;
+  return a != 0 && *product / a != b;
+#endif
+}
 
 #endif
