@@ -68,7 +68,7 @@ lw_slot_id lw_add_temporary(lw_program* program) {
 }
 
 lw_slot_id lw_add_constant(lw_program* program, float value) {
-  return add_slot(program, (lw_slot){.role = LW_CONSTANT, .constant = value});
+  return add_slot(program, (lw_slot){.role = LW_CONSTANT, .is_constant = true, .constant = value});
 }
 
 lw_step* lw_add_step(lw_program* program, lw_step_kind kind, int function,

@@ -72,6 +72,7 @@ typedef enum lw_role {
 typedef struct lw_slot {
   uint8_t role;
   uint8_t buffer;  // of a temporary: temporaries that are never live together share one
+  bool is_constant;  // or computed from constants alone
   // Set when the program is scheduled for the CPU:
   bool one_column;  // the same value all along a row
   bool one_row;     // the same values in every row

@@ -1,0 +1,22 @@
+// A pass made ready for the CPU: its tiles, and a kernel for each step.
+#ifndef LW_ENGINE_SCHEDULE_H
+#define LW_ENGINE_SCHEDULE_H
+
+#include "plan/pass.h"
+#include "plan/tiling.h"
+#include "targets/target.h"
+
+typedef struct lw_schedule {
+  lw_pass* pass;
+  const lw_target* target;
+  bool is_one_call;    // a single kernel call does it all
+  bool streams;        // some step's stores bypass the caches
+  unsigned converted;  // the tensors that kernels see as f32 but are stored otherwise
+  float work;          // nanoseconds on one fast core: a guess that errs low
+  lw_tiling tiling;
+} lw_schedule;
+
+// Also sets the CPU's fields in the pass's steps and slots.
+void lw_make_schedule(lw_schedule* schedule, lw_pass* pass);
+
+#endif

@@ -1,0 +1,222 @@
+// The one loop behind every kernel. Its form and its function are constants wherever it is
+// inlined, so each kernel keeps only the branches that apply to it.
+#ifndef LW_KERNELS_LOOP_H
+#define LW_KERNELS_LOOP_H
+
+#include "base/integers.h"
+#include "kernels/access.h"
+#include "math/math.h"
+#include "targets/target.h"
+
+enum {
+  MAX_GROUP = 4,                   // vectors per iteration
+  CACHE_LINE = 64,                 // bytes
+  ALIGNING_PAYS = 16 * LW_LANES,   // columns from which a partial first vector is worth it
+};
+
+// Slots are in the order coefficients, other inputs, stored outputs, sums.
+typedef struct loop_form {
+  int coefficients, inputs;  // `inputs` counts the coefficients too
+  int outputs, sums;
+  unsigned scalars;  // bit k: input k has one value per row
+  bool down;         // a group is one vector from each of several rows, not several from one
+  bool may_clamp;
+  int group;
+  lw_dtype from, to;  // of the inputs and outputs that are not per channel
+} loop_form;
+
+// Writes its outputs and adds to its sums.
+typedef void (*lane_function)(const vf* in, vf* out, vf* sums, const vf* parameters);
+
+typedef struct loop_state {
+  vf scalars[LW_STEP_SLOTS];
+  vf parameters[LW_STEP_PARAMETERS];
+  vf low, high;
+  vf sums[LW_MAX_SUMS];
+  char* row[LW_STEP_SLOTS];
+  ptrdiff_t pitch[LW_STEP_SLOTS];
+  bool clamps, streams;
+} loop_state;
+
+LW_INLINE lw_dtype slot_type(loop_form form, int k) {
+  if (k < form.coefficients || k >= form.inputs + form.outputs) return LW_F32;
+  return k < form.inputs ? form.from : form.to;
+}
+
+// Vector `member` of the group that starts at `column`.
+LW_INLINE char* address(loop_form form, const loop_state* s, int k, size_t column, int member) {
+  const size_t size = lw_element_size(slot_type(form, k));
+  const ptrdiff_t spacing = form.down ? s->pitch[k] : (ptrdiff_t)(LW_LANES * size);
+  return s->row[k] + column * size + member * spacing;
+}
+
+LW_INLINE void store_group(loop_form form, const loop_state* s, size_t column,
+                           vf out[MAX_GROUP][2]) {
+  const bool may_stream = LW_HAS_STREAM && lw_element_size(form.to) == sizeof(float);
+  LW_UNROLL
+  for (int k = 0; k < form.outputs; k++) {
+    const int slot = form.inputs + k;
+    if (lw_is_quantized(form.to) && form.group == 4 && !form.down) {
+      store_four_quantized(form.to, address(form, s, slot, column, 0), out[0][k], out[1][k],
+                           out[2][k], out[3][k]);
+    } else if (may_stream && LW_UNLIKELY(s->streams)) {
+      LW_UNROLL
+      for (int m = 0; m < form.group; m++) {
+        v_stream((float*)address(form, s, slot, column, m), out[m][k]);
+      }
+    } else {
+      LW_UNROLL
+      for (int m = 0; m < form.group; m++) {
+        store_whole(form.to, address(form, s, slot, column, m), out[m][k]);
+      }
+    }
+  }
+}
+
+// Computes a whole group, or else the first `n` lanes of the one vector `first_member`.
+LW_INLINE void compute(loop_form form, lane_function function, loop_state* s, size_t column,
+                       bool whole, int first_member, size_t n) {
+  const int members = whole ? form.group : 1;
+  vf in[MAX_GROUP][LW_STEP_SLOTS];
+  vf out[MAX_GROUP][2];
+  vf sums[LW_MAX_SUMS] = {v_splat(-0.0F), v_splat(-0.0F)};  // adding to -0 compiles to nothing
+  LW_UNROLL
+  for (int m = 0; m < members; m++) {
+    LW_UNROLL
+    for (int k = 0; k < form.inputs; k++) {
+      const char* from = address(form, s, k, column, first_member + m);
+      if (form.scalars >> k & 1) {
+        in[m][k] = s->scalars[k];
+      } else if (k < form.coefficients && m > 0) {
+        in[m][k] = in[0][k];
+      } else {
+        in[m][k] = whole ? load_whole(slot_type(form, k), from)
+                         : load_first(slot_type(form, k), from, n);
+      }
+    }
+    function(in[m], out[m], sums, s->parameters);
+  }
+  if (form.may_clamp && s->clamps) {
+    LW_UNROLL
+    for (int m = 0; m < members; m++) out[m][0] = f_clamp(out[m][0], s->low, s->high);
+  }
+  if (whole) {
+    store_group(form, s, column, out);
+  } else {
+    LW_UNROLL
+    for (int k = 0; k < form.outputs; k++) {
+      store_first(form.to, address(form, s, form.inputs + k, column, first_member), out[0][k], n);
+    }
+  }
+  LW_UNROLL
+  for (int k = 0; k < form.sums; k++) {
+    const vf sum = whole ? sums[k] : v_keep_first(sums[k], n);
+    if (form.down) {
+      float* total = (float*)address(form, s, form.inputs + form.outputs + k, column, 0);
+      v_store(total, v_add(v_load(total), sum));
+    } else {
+      s->sums[k] = v_add(s->sums[k], sum);
+    }
+  }
+}
+
+// How many columns to take apart so that the stores after them are aligned. Sums forgo that, as
+// it would tie their order to the address.
+LW_INLINE size_t align_stores(loop_form form, loop_state* s, const lw_step* step, size_t columns) {
+  s->streams = false;
+  if (form.outputs == 0 || LW_LANES == 1 || columns < ALIGNING_PAYS) return 0;
+  const size_t size = lw_element_size(form.to);
+  const uintptr_t first = (uintptr_t)s->row[form.inputs];
+  if (LW_LIKELY(!step->streams)) return form.sums ? 0 : (0 - first) % (LW_LANES * size) / size;
+  const size_t head = form.sums ? 0 : (0 - first) % CACHE_LINE;
+  uintptr_t misalignment = 0;
+  LW_UNROLL
+  for (int k = form.inputs; k < form.inputs + form.outputs; k++) {
+    misalignment |= ((uintptr_t)s->row[k] + head) | (form.down ? (uintptr_t)s->pitch[k] : 0);
+  }
+  s->streams = misalignment % (LW_LANES * size) == 0;
+  return head / size;
+}
+
+// One row, or `height` rows in the downward form. The ragged ends share one copy of the function.
+LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, const lw_step* step,
+                        int height, size_t columns) {
+  const size_t width = (size_t)LW_LANES * (form.down ? 1 : form.group);
+  const bool sums_rows = form.sums > 0 && !form.down;
+  vf totals[LW_MAX_SUMS] = {v_splat(0), v_splat(0)};
+  s->sums[0] = s->sums[1] = v_splat(0);
+  size_t ragged_end = align_stores(form, s, step, columns);
+  if (form.down && height < form.group) ragged_end = columns;
+  for (size_t column = 0;;) {
+    while (column < ragged_end) {
+      const size_t n = lw_min(ragged_end - column, LW_LANES);
+      for (int m = 0; m < height; m++) compute(form, function, s, column, false, m, n);
+      column += n;
+    }
+    if (column == columns) break;
+    const size_t end = sums_rows ? lw_min(columns, column + LW_SUM_RUN * width) : columns;
+    for (; column + width <= end; column += width) {
+      compute(form, function, s, column, true, 0, LW_LANES);
+    }
+    if (end == columns) {
+      if (column == columns) break;
+      ragged_end = columns;
+      continue;
+    }
+    LW_UNROLL
+    for (int k = 0; k < form.sums; k++) {
+      totals[k] = v_add(totals[k], s->sums[k]);
+      s->sums[k] = v_splat(0);
+    }
+  }
+  LW_UNROLL
+  for (int k = 0; k < (sums_rows ? form.sums : 0); k++) {
+    *(float*)s->row[form.inputs + form.outputs + k] += v_sum(v_add(totals[k], s->sums[k]));
+  }
+}
+
+LW_INLINE void run_loop(loop_form form, lane_function function, const lw_step* step,
+                        const lw_rows* slots, size_t rows, size_t columns) {
+  const int stored_end = form.inputs + form.outputs;
+  const int slot_count = stored_end + form.sums;
+  loop_state s;
+  bool rows_share = form.down;
+  LW_UNROLL
+  for (int k = 0; k < slot_count; k++) {
+    s.row[k] = slots[step->slot[k]].data;
+    s.pitch[k] = slots[step->slot[k]].pitch;
+    if (k < form.coefficients || k >= stored_end) rows_share &= s.pitch[k] == 0;
+  }
+  LW_UNROLL
+  for (int k = 0; k < LW_STEP_PARAMETERS; k++) s.parameters[k] = v_splat(step->parameters[k]);
+  s.clamps = step->clamps;
+  s.low = v_splat(step->low);
+  s.high = v_splat(step->high);
+  for (;;) {
+    LW_UNROLL
+    for (int k = 0; k < form.inputs; k++) {
+      if (form.scalars >> k & 1) s.scalars[k] = load_repeated(slot_type(form, k), s.row[k]);
+    }
+    const int height = rows_share ? (int)lw_min(rows, LW_ROWS_AT_ONCE) : 1;
+    run_rows(form, function, &s, step, height, columns);
+    rows -= (size_t)height;
+    if (rows == 0) return;
+    LW_UNROLL
+    for (int k = 0; k < slot_count; k++) s.row[k] += height * s.pitch[k];
+  }
+}
+
+// Long functions have enough independent work in fewer vectors, and would spill with more.
+#define GROUP_FOR_COST(cost) \
+  ((cost) > 40 || ((cost) > 6 && LW_LANES == 1) ? 1 : (cost) > 6 && LW_REGISTERS < 32 ? 2 : 4)
+
+#define LANE_FUNCTION(name) \
+  LW_INLINE void name(const vf* in, vf* out, vf* sums, const vf* parameters)
+
+// Defines a kernel; the arguments after the function initialise its loop_form.
+#define KERNEL(name, function, ...)                                                          \
+  static void name(const lw_step* step, const lw_rows* slots, size_t rows, size_t columns) { \
+    run_loop((loop_form){__VA_ARGS__}, function, step, slots, rows, columns);                \
+  }
+
+#endif

@@ -1,0 +1,21 @@
+// The state that lw_initialize sets, once.
+#ifndef LW_LIBRARY_H
+#define LW_LIBRARY_H
+
+#include "targets/target.h"
+
+typedef struct lw_library_state {
+  lw_target target;
+  const char* isa_name;
+  size_t cache_bytes;  // of the last level
+  lw_options options;
+} lw_library_state;
+
+// Read it only after lw_initialize has succeeded on this thread.
+extern lw_library_state lw_library;
+
+// Aligned to a cache line. `what` names the memory in the message.
+lw_status lw_allocate(size_t size, const char* what, void** memory);
+void lw_release(void* memory);
+
+#endif

@@ -1,0 +1,33 @@
+// Decides whether a run is worth a fork, by timing runs that happen anyway. docs/threading.md has
+// the model.
+#ifndef LW_PARALLEL_TUNER_H
+#define LW_PARALLEL_TUNER_H
+
+#include "parallel/fork.h"
+
+enum { LW_TRIAL_RUNS = 6 };
+
+// What has been learnt about one amount of work on one pool. All zero: nothing.
+typedef struct lw_tuner {
+  const void* pool;
+  size_t threads;
+  float work;
+  uint32_t rest;      // untimed runs before the next timed one
+  uint32_t due;       // runs before the next trial
+  uint8_t stage;      // of the trial
+  bool forks;         // the standing choice
+  uint8_t patience;   // log2 of the time to wait between trials, in units of what one lost
+  uint8_t alarms;     // spot checks in a row that found the fork slower than one thread
+  uint8_t samples;
+  float sample[LW_TRIAL_RUNS];
+  float time[2];  // nanoseconds, alone and forked; zero until measured
+} lw_tuner;
+
+typedef void (*lw_job)(const void* argument, const lw_team* team);
+
+// Runs a job of about `work` nanoseconds on as much of a context as it asks for, or as pays.
+// A caller with no tuner of its own passes NULL, and shares one with like jobs of this thread.
+lw_status lw_run_in_context(lw_job job, const void* argument, float work, const lw_context* context,
+                            lw_tuner* tuner);
+
+#endif

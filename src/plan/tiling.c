@@ -1,0 +1,314 @@
+#include "plan/tiling.h"
+
+#include "base/integers.h"
+
+// In elements, unless named otherwise.
+enum {
+  GRANULE = 64,           // rows of a multiple of this have no ragged end on any ISA
+  SHORT_PERIOD = 256,     // a row up to this is worth repeating to make longer ones
+  PERIOD_TARGET = 512,    // and this is how long
+  SMALL_TILE = 512,       // a tile under this costs more to start than to compute
+  LONG_ROW = 4096,        // a row that needs no other rows beside it
+  STAGED_COLUMNS = 1024,  // one page
+  STAGED_TILE = 2048,
+  TRANSPOSED_TILE = 4096,
+  TRANSPOSED_COLUMNS = 64,
+  CHEAP_COST = 12,          // a program that runs at the pace of its loads and stores
+  CACHED_GROUP = 64 << 10,  // a group of this size is still in L2 for its second pass
+  SUMMED_TILE = 16 << 10,
+  SLICE = 32 << 10,
+  ENOUGH_TASKS = 64,
+  FREE_SCRATCH_BYTES = 128 << 10,  // partial sums may take this, or a byte per 64 elements
+};
+
+static unsigned all_tensors(const lw_nest* nest) { return (1U << nest->tensors) - 1; }
+
+static unsigned repeating_along(const lw_nest* nest, size_t d) {
+  unsigned mask = 0;
+  for (size_t t = 0; t < nest->tensors; t++) mask |= (unsigned)(nest->stride[d][t] == 0) << t;
+  return mask;
+}
+
+static unsigned with_stride(const lw_nest* nest, const lw_program* program, size_t d,
+                            size_t elements) {
+  unsigned mask = 0;
+  for (size_t t = 0; t < nest->tensors; t++) {
+    const size_t bytes = elements * lw_element_size(program->formats[t].dtype);
+    mask |= (unsigned)((size_t)nest->stride[d][t] == bytes) << t;
+  }
+  return mask;
+}
+
+static bool is_summed(const lw_tiling* tiling, const lw_nest* nest, size_t d) {
+  return (tiling->sums & repeating_along(nest, d)) != 0;
+}
+
+// How many terms of each sum lie in dimension `first` and outside it.
+static size_t terms_from(const lw_tiling* tiling, const lw_nest* nest, size_t first) {
+  size_t terms = 1;
+  for (size_t d = first; d < nest->rank; d++) {
+    if (is_summed(tiling, nest, d)) terms *= nest->size[d];
+  }
+  return terms;
+}
+
+static size_t buffer_capacity(size_t buffers) {
+  const size_t with_scratch = buffers + 1;
+  return LW_ARENA_FLOATS / with_scratch / 16 * 16 - LW_BUFFER_PADDING;
+}
+
+// ---- Columns -----------------------------------------------------------------------------------
+
+// Whether to take the next dimension into the columns too, at the price of staging the tensors
+// that then stop being adjacent or scalar.
+static bool widening_pays(const lw_tiling* tiling, const lw_nest* nest, const lw_program* program,
+                          size_t lanes, unsigned still_adjacent) {
+  const size_t next = tiling->inner + 1;
+  const size_t columns = tiling->width * nest->size[tiling->inner];
+  const size_t tile = columns * nest->size[next];
+  const bool is_last = next + 1 == nest->rank;
+  if (is_last && nest->size[next] <= 8) return false;
+  if (!is_last && tile < SMALL_TILE) return true;
+
+  const unsigned repeating = repeating_along(nest, next);
+  const bool is_first = tiling->inner == 0;
+  if (is_first && (tiling->adjacent | tiling->scalars) != all_tensors(nest)) return columns < lanes;
+  if (tiling->sums != 0 && columns < SHORT_PERIOD && terms_from(tiling, nest, next) >= 4) return true;
+  const bool has_gaps = (tiling->adjacent & ~still_adjacent & ~repeating) != 0;
+  if (has_gaps) return columns < 2 * lanes && program->cost > CHEAP_COST;
+  if (columns < (is_first ? lw_max(3 * lanes, 16) : GRANULE)) return true;
+  const bool is_periodic =
+      (still_adjacent | repeating) == all_tensors(nest) && (tiling->scalars & ~repeating) == 0;
+  return is_periodic && columns <= SHORT_PERIOD && tile >= (size_t)16 * PERIOD_TARGET;
+}
+
+// A tensor that strides along the columns gets the dimension where it is adjacent as the rows.
+static bool pair_transposed(const lw_tiling* tiling, lw_nest* nest, const lw_program* program) {
+  const unsigned striding =
+      all_tensors(nest) & ~(with_stride(nest, program, 0, 1) | repeating_along(nest, 0));
+  for (size_t d = tiling->inner + 1; striding != 0 && d < nest->rank; d++) {
+    if (striding & with_stride(nest, program, d, 1)) {
+      lw_move_dimension(nest, d, tiling->inner + 1);
+      return true;
+    }
+  }
+  return false;
+}
+
+void lw_choose_columns(lw_tiling* tiling, lw_nest* nest, const lw_program* program, size_t lanes) {
+  tiling->per_channel = tiling->sums = 0;
+  for (size_t t = 0; t < nest->tensors; t++) {
+    tiling->sums |= (unsigned)(program->slots[t].role == LW_SUM) << t;
+    tiling->per_channel |= (unsigned)(program->slots[t].role == LW_COEFFICIENT) << t;
+  }
+  tiling->per_channel |= tiling->sums;
+  tiling->inner = 0;
+  tiling->width = 1;
+  tiling->transposes = false;
+  const bool is_single = nest->count == 1;
+  tiling->adjacent = is_single ? all_tensors(nest) : with_stride(nest, program, 0, 1);
+  tiling->scalars = is_single ? 0 : repeating_along(nest, 0);
+  if (nest->rank == 1) return;
+
+  while (tiling->inner + 1 < nest->rank) {
+    const size_t columns = tiling->width * nest->size[tiling->inner];
+    if (columns > SHORT_PERIOD) break;
+    const unsigned adjacent =
+        tiling->adjacent & with_stride(nest, program, tiling->inner + 1, columns);
+    if (!widening_pays(tiling, nest, program, lanes, adjacent)) break;
+    if (columns > buffer_capacity(nest->tensors + program->buffers)) break;
+    tiling->inner++;
+    tiling->width = columns;
+    tiling->adjacent = adjacent;
+    tiling->scalars &= repeating_along(nest, tiling->inner);
+  }
+  if (tiling->inner > 0 || (tiling->adjacent | tiling->scalars) != all_tensors(nest)) {
+    tiling->transposes = pair_transposed(tiling, nest, program);
+  }
+}
+
+// ---- Tiles -------------------------------------------------------------------------------------
+
+// The shortest span that makes a multiple of GRANULE columns, or as near as `limit` columns allow.
+static size_t granule(size_t width, size_t limit) {
+  size_t span = GRANULE;
+  while (span > 1 && (span / 2 * width % GRANULE == 0 || span * width > limit)) span /= 2;
+  return span;
+}
+
+// Cuts dimension `inner` into nearly equal spans of at most `limit` columns.
+static size_t even_chunk(const lw_tiling* tiling, const lw_nest* nest, size_t limit) {
+  const size_t size = nest->size[tiling->inner];
+  if (size * tiling->width <= limit) return size;
+  const size_t unit = granule(tiling->width, limit);
+  const size_t most = lw_max(limit / tiling->width / unit * unit, 1);
+  return lw_round_up(lw_divide_up(size, lw_divide_up(size, most)), unit);
+}
+
+static bool has_tile_buffers(const lw_tiling* tiling, const lw_program* program,
+                             unsigned same_in_each_row) {
+  return program->buffers > 0 || (tiling->staged & ~tiling->scalars & ~same_in_each_row) != 0;
+}
+
+static bool runs_down(const lw_tiling* tiling) {
+  return (tiling->per_channel & ~tiling->scalars) != 0;
+}
+
+static size_t column_limit(const lw_tiling* tiling, const lw_program* program,
+                           unsigned same_in_each_row, size_t lanes) {
+  if (runs_down(tiling) && (tiling->per_channel & same_in_each_row) != 0 &&
+      has_tile_buffers(tiling, program, same_in_each_row)) {
+    return tiling->capacity / LW_ROWS_AT_ONCE / 16 * 16;
+  }
+  if (has_tile_buffers(tiling, program, 0)) return lw_min(tiling->capacity, STAGED_COLUMNS);
+  return tiling->sums != 0 ? lw_min(SUMMED_TILE, lanes * 4 * LW_SUM_RUN * LW_SUM_RUN) : SIZE_MAX;
+}
+
+// Where tensors repeat along dimension `inner`, its spans become rows that share their buffers.
+static bool cut_periodic(lw_tiling* tiling, const lw_nest* nest, const lw_program* program,
+                         size_t lanes) {
+  if (tiling->inner == 0 || tiling->transposes) return false;
+  const unsigned repeating = repeating_along(nest, tiling->inner);
+  if ((repeating & ~tiling->scalars) == 0 || (tiling->sums & ~repeating) != 0) return false;
+  const size_t size = nest->size[tiling->inner];
+  const size_t limit = column_limit(tiling, program, repeating, lanes);
+  const size_t target =
+      lw_min(size * tiling->width / 16, runs_down(tiling) ? STAGED_COLUMNS : PERIOD_TARGET);
+  const size_t unit = granule(tiling->width, limit);
+  tiling->chunk = lw_max(lw_min(target, limit) / tiling->width / unit, 1) * unit;
+  return 2 * tiling->chunk <= size;
+}
+
+// Sets the chunk where rows come from the next dimension, and returns whether a tile takes several.
+static bool cut_columns(lw_tiling* tiling, const lw_nest* nest, const lw_program* program,
+                        size_t lanes) {
+  const size_t rows = nest->size[tiling->inner + 1];
+  const size_t columns = tiling->width * nest->size[tiling->inner];
+  const unsigned repeating = rows > 1 ? repeating_along(nest, tiling->inner + 1) : 0;
+  size_t limit = column_limit(tiling, program, repeating, lanes);
+  if (tiling->transposes) {
+    limit = lw_min(limit, lw_max(TRANSPOSED_COLUMNS, tiling->capacity / rows / 16 * 16));
+  } else if (tiling->sums != 0 && runs_down(tiling) && nest->count <= (size_t)16 * CACHED_GROUP) {
+    // Narrower groups give a small tensor's threads one each, which saves a fork.
+    const size_t terms = terms_from(tiling, nest, tiling->inner + 1);
+    limit = lw_min(limit, lw_max(SLICE / terms, SHORT_PERIOD));
+  }
+  tiling->chunk = even_chunk(tiling, nest, limit);
+  const unsigned costly = tiling->per_channel | (tiling->inner > 0 ? tiling->staged : 0);
+  const bool rows_share = (costly & repeating & ~tiling->scalars) != 0;
+  return rows > 1 && (rows_share || tiling->transposes ||
+                      columns <= (tiling->sums != 0 ? limit : lw_min(limit, LONG_ROW)));
+}
+
+static size_t row_limit(const lw_tiling* tiling, const lw_nest* nest, const lw_program* program) {
+  const size_t columns = tiling->width * tiling->chunk;
+  const unsigned repeating = repeating_along(nest, tiling->inner + !tiling->chunks_are_rows);
+  size_t limit = SIZE_MAX;
+  if (has_tile_buffers(tiling, program, repeating)) {
+    limit = tiling->capacity / lw_round_up(columns, 16);
+  } else if ((tiling->staged & ~repeating) != 0 || tiling->sums != 0) {
+    limit = tiling->capacity;
+  }
+  if (tiling->sums != 0) {
+    const size_t terms = terms_from(tiling, nest, tiling->inner + 2);
+    const size_t tile = lw_clamp(CACHED_GROUP / terms, STAGED_TILE, SUMMED_TILE);
+    limit = lw_min(limit, runs_down(tiling) ? LW_SUM_RUN : lw_divide_up(tile, columns));
+  }
+  const size_t multiple = tiling->transposes && limit >= 16 ? 16 : LW_ROWS_AT_ONCE;
+  return limit < multiple ? limit : limit / multiple * multiple;
+}
+
+static void add_axis(lw_tiling* tiling, const lw_nest* nest, size_t d) {
+  const size_t steps =
+      tiling->step[d] == 1 ? nest->size[d] : lw_divide_up(nest->size[d], tiling->step[d]);
+  tiling->axis[tiling->axes].dimension = d;
+  tiling->axis[tiling->axes++].steps = steps;
+  tiling->tiles *= steps;
+}
+
+// Tiles are as fine as can be, so that threads get equal shares, and are run many at a time.
+static void number_tiles(lw_tiling* tiling, const lw_nest* nest, size_t rows, bool takes_rows) {
+  const size_t inner = tiling->inner;
+  size_t fastest = inner;
+  tiling->run = rows;
+  if (tiling->transposes) {
+    tiling->step[inner + 1] = rows;
+    tiling->run = 1;
+  } else if (takes_rows) {
+    fastest = inner + 1;
+  } else if (!tiling->chunks_are_rows) {
+    const size_t unit = granule(tiling->width, tiling->width * tiling->chunk);
+    const bool is_whole = tiling->chunk == nest->size[inner];
+    tiling->step[inner] = unit;
+    tiling->run = is_whole ? SIZE_MAX : tiling->chunk / unit;
+  }
+  add_axis(tiling, nest, fastest);
+  for (size_t d = inner; d < nest->rank; d++) {
+    if (d != fastest) add_axis(tiling, nest, d);
+  }
+}
+
+// Summed dimensions run fastest, so that each group's tiles are consecutive.
+static void number_summed_tiles(lw_tiling* tiling, const lw_nest* nest, size_t rows) {
+  const size_t inner = tiling->inner;
+  tiling->step[inner + !tiling->chunks_are_rows] *= rows;
+  tiling->run = 1;
+  for (size_t d = inner; d < nest->rank; d++) {
+    if (is_summed(tiling, nest, d)) add_axis(tiling, nest, d);
+  }
+  tiling->tiles_per_group = tiling->tiles;
+  tiling->kept = 1;
+  for (size_t d = 0; d < nest->rank; d++) {
+    if (is_summed(tiling, nest, d)) continue;
+    if (d >= inner) add_axis(tiling, nest, d);
+    tiling->kept *= d < inner ? nest->size[d] : lw_min(tiling->step[d], nest->size[d]);
+  }
+  tiling->groups = tiling->tiles / tiling->tiles_per_group;
+
+  const size_t slice_bytes = tiling->groups * tiling->kept * LW_MAX_SUMS * sizeof(double);
+  const size_t most = lw_min(lw_min(tiling->tiles_per_group, nest->count / tiling->groups / SLICE),
+                             lw_max(FREE_SCRATCH_BYTES, nest->count / 64) / slice_bytes);
+  tiling->slices = 1;
+  while (tiling->groups * tiling->slices < ENOUGH_TASKS && 2 * tiling->slices <= most) {
+    tiling->slices *= 2;
+  }
+}
+
+void lw_cut_tiles(lw_tiling* tiling, const lw_nest* nest, const lw_program* program, size_t lanes,
+                  unsigned converted) {
+  const size_t inner = tiling->inner;
+  tiling->staged = (all_tensors(nest) & ~(tiling->adjacent | tiling->scalars)) | converted |
+                   tiling->sums | program->deferred;
+  size_t buffers = program->buffers;
+  for (unsigned rest = tiling->staged; rest != 0; rest &= rest - 1) buffers++;
+  const size_t most = tiling->transposes ? TRANSPOSED_TILE : STAGED_TILE;
+  tiling->capacity =
+      buffers == 0 ? 0 : lw_min(buffer_capacity(buffers), tiling->sums != 0 ? LW_MAX_KEPT : most);
+
+  tiling->chunks_are_rows = cut_periodic(tiling, nest, program, lanes);
+  const bool takes_rows = !tiling->chunks_are_rows && cut_columns(tiling, nest, program, lanes);
+  const size_t rows = takes_rows || tiling->chunks_are_rows ? row_limit(tiling, nest, program) : 1;
+  for (size_t t = 0; t < nest->tensors; t++) {
+    tiling->pitch[t] = tiling->chunks_are_rows ? nest->stride[inner][t] * (ptrdiff_t)tiling->chunk
+                                               : nest->stride[inner + 1][t];
+  }
+
+  for (size_t d = inner + 1; d <= nest->rank; d++) tiling->step[d] = 1;
+  tiling->step[inner] = tiling->chunk;
+  tiling->axes = 0;
+  tiling->tiles = 1;
+  if (tiling->sums != 0) {
+    number_summed_tiles(tiling, nest, rows);
+  } else {
+    number_tiles(tiling, nest, rows, takes_rows);
+  }
+}
+
+void lw_locate_tile(const lw_tiling* tiling, const lw_nest* nest, size_t tile, size_t* position) {
+  for (size_t d = 0; d <= nest->rank; d++) position[d] = 0;
+  for (size_t a = 0; tile != 0; a++) {
+    const size_t d = tiling->axis[a].dimension;
+    position[d] = tile % tiling->axis[a].steps * tiling->step[d];
+    tile /= tiling->axis[a].steps;
+  }
+}

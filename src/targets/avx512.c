@@ -1,0 +1,4 @@
+#include "simd/avx512.h"
+
+#define LW_TARGET lw_target_avx512
+#include "kernels/target.h"

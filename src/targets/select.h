@@ -1,0 +1,15 @@
+// Picks the kernels for this processor.
+#ifndef LW_TARGETS_SELECT_H
+#define LW_TARGETS_SELECT_H
+
+#include "targets/target.h"
+
+// The best ISA that this build has and the processor runs, up to `cap` unless that is NULL.
+// `cap_source` says where the cap came from, for the message.
+lw_status lw_select_target(const char* cap, const char* cap_source, lw_target* target,
+                           const char** name);
+
+// The size of the last-level cache.
+size_t lw_cache_bytes(void);
+
+#endif
