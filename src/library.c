@@ -53,7 +53,9 @@ lw_status lw_initialize(const lw_options* options) {
   return LW_OK;
 }
 
-const char* lw_isa_name(void) { return lw_initialize(NULL) == LW_OK ? lw_library.isa_name : "none"; }
+const char* lw_isa_name(void) {
+  return lw_initialize(NULL) == LW_OK ? lw_library.isa_name : "none";
+}
 
 lw_status lw_allocate(size_t size, const char* what, void** memory) {
   *memory =

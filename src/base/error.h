@@ -18,9 +18,9 @@ LW_COLD_PRINTF(1, 2) void lw_set_error(const char* format, ...);
 #define LW_REQUIRE_POINTER(pointer) \
   LW_REQUIRE((pointer) != NULL, LW_ERROR_ARGUMENT, #pointer " is NULL")
 
-#define LW_TRY(call)                                 \
-  do {                                               \
-    const lw_status failure = (call);                \
+#define LW_TRY(call)                                   \
+  do {                                                 \
+    const lw_status failure = (call);                  \
     if (LW_UNLIKELY(failure != LW_OK)) return failure; \
   } while (0)
 

@@ -139,7 +139,8 @@ static void stream_stores(lw_schedule* schedule) {
       const lw_slot_id slot = step->slot[i];
       if (program->slots[slot].role == LW_SUM) continue;
       step->streams &= slot < program->tensors && !(schedule->tiling.staged >> slot & 1) &&
-                       !is_alias(&schedule->pass->nest, slot) && !lw_is_read_after(program, s, slot);
+                       !is_alias(&schedule->pass->nest, slot) &&
+                       !lw_is_read_after(program, s, slot);
     }
     schedule->streams |= step->streams;
   }

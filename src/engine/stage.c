@@ -59,10 +59,7 @@ static void convert(const lw_target* target, lw_step_kind kind, lw_format format
                     float* values, size_t rows, size_t columns) {
   const bool widens = kind == LW_STEP_WIDEN;
   lw_step step = {.slot = {!widens, widens}};
-  if (lw_is_quantized(format.dtype)) {
-    (widens ? lw_widening_parameters : lw_narrowing_parameters)(format.quantization,
-                                                                step.parameters);
-  }
+  (widens ? lw_widening_parameters : lw_narrowing_parameters)(format, step.parameters);
   const lw_rows slots[2] = {stored, {(char*)values, (ptrdiff_t)(columns * sizeof(float))}};
   (*target->kernels[format.dtype])[kind][0](&step, slots, rows, columns);
 }

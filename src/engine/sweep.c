@@ -32,14 +32,16 @@ static bool has_one_row(const lw_tiling* tiling, size_t t) {
   return tiling->pitch[t] == 0 && !has(tiling->sums & tiling->scalars, t);
 }
 
-static void describe(const lw_schedule* schedule, size_t t, char* corner, extent tile, lw_box* box) {
+static void describe(const lw_schedule* schedule, size_t t, char* corner, extent tile,
+                     lw_box* box) {
   const lw_nest* nest = &schedule->pass->nest;
   const lw_tiling* tiling = &schedule->tiling;
   box->data = corner;
   box->format = schedule->pass->program.formats[t];
   box->rank = 0;
   if (!has(tiling->scalars, t)) {
-    for (size_t d = 0; d < tiling->inner; d++) lw_extend_box(box, nest->size[d], nest->stride[d][t]);
+    for (size_t d = 0; d < tiling->inner; d++)
+      lw_extend_box(box, nest->size[d], nest->stride[d][t]);
     lw_extend_box(box, tile.span, nest->stride[tiling->inner][t]);
   }
   if (!has_one_row(tiling, t)) lw_extend_box(box, tile.rows, tiling->pitch[t]);
@@ -268,6 +270,22 @@ static void sweep_range(void* argument, size_t begin, size_t end) {
 void lw_sweep_tiles(const lw_schedule* schedule, size_t phase, size_t first_tile, size_t tiles,
                     const lw_team* team) {
   lw_fork(team, tiles, sweep_range, &(shared_sweep){schedule, phase, first_tile});
+}
+
+void lw_run_pass(const void* argument, const lw_team* team) {
+  const lw_schedule* schedule = argument;
+  if (!schedule->is_one_call || team->threads > 1) {
+    lw_sweep_tiles(schedule, 0, 0, schedule->tiling.tiles, team);
+    return;
+  }
+  const lw_nest* nest = &schedule->pass->nest;
+  const lw_step* step = schedule->pass->program.steps;
+  lw_rows slots[LW_MAX_TENSORS];
+  for (size_t t = 0; t < nest->tensors; t++) {
+    slots[t].data = nest->data[t];
+    slots[t].pitch = nest->stride[1][t];
+  }
+  step->kernel(step, slots, nest->size[1], nest->size[0]);
 }
 
 void lw_store_totals(const lw_schedule* schedule, size_t group, const double* totals) {

@@ -17,20 +17,7 @@ void lw_sweep_tiles(const lw_schedule* schedule, size_t phase, size_t first_tile
 // Rounds a group's totals and stores them in the pass's LW_SUM tensor.
 void lw_store_totals(const lw_schedule* schedule, size_t group, const double* totals);
 
-// The whole of a pass that has one phase and no sums.
-static inline void lw_run_pass(const lw_schedule* schedule, const lw_team* team) {
-  if (!schedule->is_one_call || team->threads > 1) {
-    lw_sweep_tiles(schedule, 0, 0, schedule->tiling.tiles, team);
-    return;
-  }
-  const lw_nest* nest = &schedule->pass->nest;
-  const lw_step* step = schedule->pass->program.steps;
-  lw_rows slots[LW_MAX_TENSORS];
-  for (size_t t = 0; t < nest->tensors; t++) {
-    slots[t].data = nest->data[t];
-    slots[t].pitch = nest->stride[1][t];
-  }
-  step->kernel(step, slots, nest->size[1], nest->size[0]);
-}
+// An lw_job: the whole of a schedule that has one phase and no sums.
+void lw_run_pass(const void* schedule, const lw_team* team);
 
 #endif

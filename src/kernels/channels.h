@@ -6,8 +6,7 @@
 #include "math/batch_norm.h"
 #include "targets/target.h"
 
-#define EACH_CHANNEL(i) \
-  LW_INDEPENDENT_ITERATIONS for (size_t i = first; (i) < first + count; (i)++)
+#define EACH_CHANNEL(i) LW_INDEPENDENT_ITERATIONS for (size_t i = first; (i) < first + count; (i)++)
 
 LW_INLINE void set_coefficients(const lw_channels* c, size_t i, float centre, float excess,
                                 float invstd) {
@@ -39,6 +38,14 @@ static void refine_saved(const lw_channels* c, size_t first, size_t count, doubl
     const double measured = sums[0][i - first] * c->inverse_count;
     set_coefficients(c, i, c->centre[i], saved_mean_excess(c->centre[i], c->invstd[i], measured),
                      c->invstd[i]);
+  }
+}
+
+static void from_samples(const lw_channels* c, size_t first, size_t count, const float* samples) {
+  float* restrict centre = c->centre + first;
+  for (size_t i = 0; i < count; i++) {
+    centre[i] =
+        centre_of(samples[i], samples[count + i], samples[2 * count + i], samples[3 * count + i]);
   }
 }
 
@@ -80,8 +87,9 @@ static void gradients(const lw_channels* arrays, size_t first, size_t count, dou
   const double* firsts = sums[0];
   const double* seconds = sums[1];
   EACH_CHANNEL(i) {
-    const channel_gradients g = gradients_from_sums(
-        firsts[i - first], seconds[i - first], c.inverse_count, c.gain[i], c.invstd[i], c.excess[i]);
+    const channel_gradients g =
+        gradients_from_sums(firsts[i - first], seconds[i - first], c.inverse_count, c.gain[i],
+                            c.invstd[i], c.excess[i]);
     c.dscale[i] = g.dscale;
     c.dbias[i] = g.dbias;
     c.slope[i] = g.slope;

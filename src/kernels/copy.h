@@ -32,12 +32,14 @@ LW_INLINE void copy_rows(lw_plane to, lw_plane from, size_t rows, size_t columns
     const size_t from_column = from.step < 0 ? column + n - 1 : column;
     for (size_t row = 0; row < rows; row++) {
       const vf x = v_load_partial((const float*)element(from, row, from_column), n);
-      v_store_partial((float*)element(to, row, to_column), reverses ? v_permute(x, backwards) : x, n);
+      v_store_partial((float*)element(to, row, to_column), reverses ? v_permute(x, backwards) : x,
+                      n);
     }
   }
 }
 
-LW_INLINE void transpose_block(lw_plane to, lw_plane from, size_t rows, size_t columns, bool whole) {
+LW_INLINE void transpose_block(lw_plane to, lw_plane from, size_t rows, size_t columns,
+                               bool whole) {
   vf block[LW_LANES];
   LW_UNROLL
   for (size_t i = 0; i < LW_LANES; i++) {

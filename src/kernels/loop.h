@@ -9,9 +9,9 @@
 #include "targets/target.h"
 
 enum {
-  MAX_GROUP = 4,                   // vectors per iteration
-  CACHE_LINE = 64,                 // bytes
-  ALIGNING_PAYS = 16 * LW_LANES,   // columns from which a partial first vector is worth it
+  MAX_GROUP = 4,                  // vectors per iteration
+  CACHE_LINE = 64,                // bytes
+  ALIGNING_PAYS = 16 * LW_LANES,  // columns from which a partial first vector is worth it
 };
 
 // Slots are in the order coefficients, other inputs, stored outputs, sums.
@@ -90,8 +90,8 @@ LW_INLINE void compute(loop_form form, lane_function function, loop_state* s, si
       } else if (k < form.coefficients && m > 0) {
         in[m][k] = in[0][k];
       } else {
-        in[m][k] = whole ? load_whole(slot_type(form, k), from)
-                         : load_first(slot_type(form, k), from, n);
+        in[m][k] =
+            whole ? load_whole(slot_type(form, k), from) : load_first(slot_type(form, k), from, n);
       }
     }
     function(in[m], out[m], sums, s->parameters);

@@ -12,7 +12,7 @@
 #define PASTE(a, b) PASTE_NOW(a, b)
 #define TYPED(name) PASTE(name, TYPE)
 
-#define MAP_KERNEL(name, function, cost, ...)                                       \
+#define MAP_KERNEL(name, function, cost, ...)                                            \
   KERNEL(TYPED(name), function, .from = TYPE, .to = TYPE, .group = GROUP_FOR_COST(cost), \
          __VA_ARGS__)
 
@@ -21,13 +21,13 @@
 #define IF_FROM_X(...)
 #define IF_FROM_X_OR_Y(...) __VA_ARGS__
 
-#define UNARY_LANES(op, name, cost, parameter_rule, gradient)                                   \
-  LANE_FUNCTION(name##_lanes) { out[0] = f_##name(in[0], parameters[0], parameters[1]); }       \
-  LANE_FUNCTION(name##_gradient_lanes) {                                                        \
-    out[0] = f_##name##_gradient(in[0], in[1], parameters[0], parameters[1]);                   \
-  }                                                                                             \
-  IF_##gradient(LANE_FUNCTION(name##_from_y_lanes) {                                        \
-    out[0] = f_##name##_gradient_from_y(in[0], in[1], parameters[0], parameters[1]);        \
+#define UNARY_LANES(op, name, cost, parameter_rule, gradient)                             \
+  LANE_FUNCTION(name##_lanes) { out[0] = f_##name(in[0], parameters[0], parameters[1]); } \
+  LANE_FUNCTION(name##_gradient_lanes) {                                                  \
+    out[0] = f_##name##_gradient(in[0], in[1], parameters[0], parameters[1]);             \
+  }                                                                                       \
+  IF_##gradient(LANE_FUNCTION(name##_from_y_lanes) {                                      \
+    out[0] = f_##name##_gradient_from_y(in[0], in[1], parameters[0], parameters[1]);      \
   })
 LW_UNARY_FUNCTIONS(UNARY_LANES)
 
@@ -36,8 +36,7 @@ LW_UNARY_FUNCTIONS(UNARY_LANES)
 #define UNARY_ENTRIES(op, name, ...) [LW_STEP_UNARY + (op)][0] = TYPED(name),
 
 // The identity alone also takes one value per row: it fills.
-#define FILL_KERNELS \
-  MAP_KERNEL(fill, identity_lanes, 0, .inputs = 1, .outputs = 1, .scalars = 1)
+#define FILL_KERNELS MAP_KERNEL(fill, identity_lanes, 0, .inputs = 1, .outputs = 1, .scalars = 1)
 #define FILL_ENTRIES [LW_STEP_UNARY + LW_IDENTITY][1] = TYPED(fill),
 
 #define GRADIENT_KERNELS(op, name, cost, parameter_rule, gradient)                          \
@@ -49,8 +48,8 @@ LW_UNARY_FUNCTIONS(UNARY_LANES)
 
 // ---- Binary ------------------------------------------------------------------------------------
 
-#define BINARY_LANES(op, name, ...)                                  \
-  LANE_FUNCTION(name##_lanes) { out[0] = f_##name(in[0], in[1]); }   \
+#define BINARY_LANES(op, name, ...)                                \
+  LANE_FUNCTION(name##_lanes) { out[0] = f_##name(in[0], in[1]); } \
   LANE_FUNCTION(name##_gradient_lanes) { f_##name##_gradient(in[0], in[1], in[2], out, out + 1); }
 LW_BINARY_FUNCTIONS(BINARY_LANES)
 
@@ -66,7 +65,7 @@ LW_BINARY_FUNCTIONS(BINARY_LANES)
 #define BINARY_KERNELS(op, name, cost) PAIR_KERNELS(name, name##_lanes, cost, true)
 #define BINARY_ENTRIES(op, name, ...) PAIR_ENTRIES(LW_STEP_BINARY + (op), name)
 
-#define BINARY_GRADIENT_KERNELS(op, name, cost)                                              \
+#define BINARY_GRADIENT_KERNELS(op, name, cost) \
   MAP_KERNEL(name##_gradient, name##_gradient_lanes, 3 * (cost), .inputs = 3, .outputs = 2)
 #define BINARY_GRADIENT_ENTRIES(op, name, ...) \
   [LW_STEP_BINARY_GRADIENT + (op)][0] = TYPED(name##_gradient),
@@ -94,16 +93,15 @@ LANE_FUNCTION(training_gradient_lanes) {
   X(LW_STEP_INFERENCE_GRADIENT, inference_gradient, 2, 4, 1, 2) \
   X(LW_STEP_TRAINING_GRADIENT, training_gradient, 4, 6, 1, 0)
 
-#define CHANNEL_KERNELS(kind, name, per_channel, ...)                                         \
+#define CHANNEL_KERNELS(kind, name, per_channel, ...)                                          \
   MAP_KERNEL(name##_per_column, name##_lanes, 0, CHANNEL_FORM(kind, per_channel, __VA_ARGS__), \
              .down = true)                                                                     \
   MAP_KERNEL(name##_per_row, name##_lanes, 0, CHANNEL_FORM(kind, per_channel, __VA_ARGS__),    \
              .scalars = (1U << (per_channel)) - 1)
-#define CHANNEL_FORM(kind, per_channel, all_inputs, stored, summed)                          \
+#define CHANNEL_FORM(kind, per_channel, all_inputs, stored, summed)                             \
   .coefficients = (per_channel), .inputs = (all_inputs), .outputs = (stored), .sums = (summed), \
   .may_clamp = (kind) == LW_STEP_NORMALIZE
-#define CHANNEL_ENTRIES(kind, name, ...) \
-  [kind] = {TYPED(name##_per_column), TYPED(name##_per_row)},
+#define CHANNEL_ENTRIES(kind, name, ...) [kind] = {TYPED(name##_per_column), TYPED(name##_per_row)},
 
 // ---- Narrow types ------------------------------------------------------------------------------
 
@@ -114,9 +112,10 @@ LANE_FUNCTION(bilinear_lanes) {
                  v_fma(in[0], parameters[2], parameters[3]));
 }
 
-#define CONVERSION_KERNELS(widening, narrowing)                                                   \
-  KERNEL(TYPED(widen), widening, .from = TYPE, .to = LW_F32, .group = 4, .inputs = 1, .outputs = 1) \
-  KERNEL(TYPED(narrow), narrowing, .from = LW_F32, .to = TYPE, .group = 4, .inputs = 1,           \
+#define CONVERSION_KERNELS(widening, narrowing)                                         \
+  KERNEL(TYPED(widen), widening, .from = TYPE, .to = LW_F32, .group = 4, .inputs = 1,   \
+         .outputs = 1)                                                                  \
+  KERNEL(TYPED(narrow), narrowing, .from = LW_F32, .to = TYPE, .group = 4, .inputs = 1, \
          .outputs = 1)
 #define CONVERSION_ENTRIES [LW_STEP_WIDEN][0] = TYPED(widen), [LW_STEP_NARROW][0] = TYPED(narrow),
 

@@ -4,8 +4,12 @@
 
 // The steps so short that those stores would set their pace.
 #ifndef SHORT_BINARY_STEPS
-#define SHORT_UNARY_STEPS(X) X(LW_IDENTITY, identity, 0, ) X(LW_RELU, relu, 1, ) X(LW_CLAMP, clamp, 2, ) X(LW_HARDSWISH, hardswish, 4, )
-#define SHORT_BINARY_STEPS(X) X(LW_ADD, add, 1) X(LW_SUB, sub, 1) X(LW_MUL, mul, 1) X(LW_DIV, div, 8) X(LW_MIN, min, 3) X(LW_MAX, max, 3)
+#define SHORT_UNARY_STEPS(X)    \
+  X(LW_IDENTITY, identity, 0, ) \
+  X(LW_RELU, relu, 1, ) X(LW_CLAMP, clamp, 2, ) X(LW_HARDSWISH, hardswish, 4, )
+#define SHORT_BINARY_STEPS(X) \
+  X(LW_ADD, add, 1)           \
+  X(LW_SUB, sub, 1) X(LW_MUL, mul, 1) X(LW_DIV, div, 8) X(LW_MIN, min, 3) X(LW_MAX, max, 3)
 #endif
 
 CONVERSION_KERNELS(identity_lanes, identity_lanes)

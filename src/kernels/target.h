@@ -29,5 +29,6 @@ const lw_target LW_TARGET = {
     .fold = fold,
     .accumulate = accumulate,
     .stream_fence = stream_fence,
-    .channels = {from_running, from_saved, refine_saved, recentre, from_moments, gradients},
+    .channels = {from_running, from_saved, refine_saved, from_samples, recentre, from_moments,
+                 gradients},
 };

@@ -29,6 +29,11 @@ LW_INLINE vf f_training_gradient(vf centre, vf gain, vf slope, vf intercept, vf 
 
 // ---- Per channel -------------------------------------------------------------------------------
 
+// A first guess at the mean. Equal values give exactly that value.
+LW_INLINE float centre_of(float a, float b, float c, float d) {
+  return a + ((b - a) + (c - a) + (d - a)) / 4;
+}
+
 // What the two sums of f_add_moments say.
 typedef struct channel_moments {
   double excess;  // mean - centre

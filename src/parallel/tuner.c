@@ -8,11 +8,11 @@
 
 // In nanoseconds.
 enum {
-  LEAST_SHARE = 150,          // of work for one thread; no fork is cheaper than this
-  POOL_FORK_GUESS = 500,      // workers that spin
+  LEAST_SHARE = 150,           // of work for one thread; no fork is cheaper than this
+  POOL_FORK_GUESS = 500,       // workers that spin
   EXECUTOR_FORK_GUESS = 5000,  // workers that wait on a condition variable
-  REBALANCED_SHARE = 100000,  // a thread's work from which it is cut in several parts
-  LONG_TRIAL = 2000000,       // after which two runs are evidence enough
+  REBALANCED_SHARE = 100000,   // a thread's work from which it is cut in several parts
+  LONG_TRIAL = 2000000,        // after which two runs are evidence enough
 };
 
 enum { SHARED_TUNERS = 16, SPOT_CHECK_RUNS = 16, LEAST_PATIENCE = 2, MOST_PATIENCE = 8 };
@@ -32,7 +32,8 @@ static float time_job(lw_job job, const void* argument, const lw_team* team) {
   (void)timespec_get(&start, TIME_UTC);
   job(argument, team);
   (void)timespec_get(&end, TIME_UTC);
-  const float time = (float)(end.tv_sec - start.tv_sec) * 1e9F + (float)(end.tv_nsec - start.tv_nsec);
+  const float time =
+      (float)(end.tv_sec - start.tv_sec) * 1e9F + (float)(end.tv_nsec - start.tv_nsec);
   return time > 1 ? time : 1;
 }
 

@@ -12,12 +12,12 @@ typedef struct lw_tuner {
   const void* pool;
   size_t threads;
   float work;
-  uint32_t rest;      // untimed runs before the next timed one
-  uint32_t due;       // runs before the next trial
-  uint8_t stage;      // of the trial
-  bool forks;         // the standing choice
-  uint8_t patience;   // log2 of the time to wait between trials, in units of what one lost
-  uint8_t alarms;     // spot checks in a row that found the fork slower than one thread
+  uint32_t rest;     // untimed runs before the next timed one
+  uint32_t due;      // runs before the next trial
+  uint8_t stage;     // of the trial
+  bool forks;        // the standing choice
+  uint8_t patience;  // log2 of the time to wait between trials, in units of what one lost
+  uint8_t alarms;    // spot checks in a row that found the fork slower than one thread
   uint8_t samples;
   float sample[LW_TRIAL_RUNS];
   float time[2];  // nanoseconds, alone and forked; zero until measured
@@ -29,5 +29,12 @@ typedef void (*lw_job)(const void* argument, const lw_team* team);
 // A caller with no tuner of its own passes NULL, and shares one with like jobs of this thread.
 lw_status lw_run_in_context(lw_job job, const void* argument, float work, const lw_context* context,
                             lw_tuner* tuner);
+
+static inline lw_status lw_run_job(lw_job job, const void* argument, float work,
+                                   const lw_context* context, lw_tuner* tuner) {
+  if (context != NULL) return lw_run_in_context(job, argument, work, context, tuner);
+  job(argument, &lw_alone);
+  return LW_OK;
+}
 
 #endif

@@ -25,12 +25,16 @@ lw_status lw_check_format(lw_format format, const char* name) {
   return LW_OK;
 }
 
-void lw_widening_parameters(lw_quantization quantization, float* parameters) {
+void lw_widening_parameters(lw_format format, float* parameters) {
+  if (!lw_is_quantized(format.dtype)) return;
+  const lw_quantization quantization = format.quantization;
   parameters[0] = (float)quantization.zero_point;
   parameters[1] = quantization.scale;
 }
 
-void lw_narrowing_parameters(lw_quantization quantization, float* parameters) {
+void lw_narrowing_parameters(lw_format format, float* parameters) {
+  if (!lw_is_quantized(format.dtype)) return;
+  const lw_quantization quantization = format.quantization;
   parameters[0] = (float)quantization.zero_point;
   // 1 / scale as two factors, because a subnormal scale has no reciprocal in f32.
   parameters[1] = quantization.scale < FLT_MIN ? 0x1p24F : 1;

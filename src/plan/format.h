@@ -24,8 +24,8 @@ const char* lw_dtype_name(lw_dtype dtype);
 // `name` is the tensor's, for the message.
 lw_status lw_check_format(lw_format format, const char* name);
 
-// The parameters of the conversions in math/quantization.h.
-void lw_widening_parameters(lw_quantization quantization, float* parameters);
-void lw_narrowing_parameters(lw_quantization quantization, float* parameters);
+// The parameters of the conversions in math/quantization.h. Other types have none.
+void lw_widening_parameters(lw_format format, float* parameters);
+void lw_narrowing_parameters(lw_format format, float* parameters);
 
 #endif

@@ -123,7 +123,11 @@ lw_status lw_check_overlaps(const lw_view* views, size_t first_output, size_t co
                "%s (shape %s, strides %s) overlaps itself", output->name,
                lw_list_text(output->rank, output->shape), strides_text(output));
     for (const lw_view* other = views; other < output; other++) {
-      if (other->data == NULL || !lw_ranges_meet(other, output)) continue;
+      if (other->data == NULL ||
+          !lw_ranges_meet((uintptr_t)other->data, other->low, other->high, (uintptr_t)output->data,
+                          output->low, output->high)) {
+        continue;
+      }
       if (other < views + first_output && lw_same_elements(other, output)) continue;
       LW_REQUIRE(!may_overlap(other, output), LW_ERROR_OVERLAP,
                  "%s (at %p, shape %s, strides %s) overlaps %s (at %p, shape %s, strides %s)",

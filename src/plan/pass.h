@@ -13,7 +13,11 @@ typedef struct lw_pass {
 // Room for the program of any operator but a chain.
 typedef struct lw_short_program {
   lw_step steps[10];
-  lw_slot slots[LW_MAX_TENSORS + 6];
+  lw_slot slots[LW_MAX_TENSORS + 8];
 } lw_short_program;
+
+// Completes a pass whose program is written. `views` has one entry for each of its tensors, and
+// the nest follows the shape and memory order of views[lead].
+void lw_complete_pass(lw_pass* pass, const lw_view* const* views, size_t lead);
 
 #endif

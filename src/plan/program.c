@@ -5,7 +5,7 @@
 #include "base/integers.h"
 #include "math/functions.h"
 
-#define UNARY_COST(op, name, cost, ...)                               \
+#define UNARY_COST(op, name, cost, ...)                                    \
   [LW_STEP_UNARY + (op)] = (cost), [LW_STEP_GRADIENT + (op)] = (cost) + 2, \
                    [LW_STEP_GRADIENT_FROM_Y + (op)] = 3,
 #define BINARY_COST(op, name, cost) \
@@ -142,7 +142,8 @@ void lw_share_buffers(lw_program* program) {
       if (program->slots[step->slot[i]].role != LW_TEMPORARY) continue;
       size_t buffer = 0;
       // A step's own inputs stay live: they may be laid out differently from its result.
-      while (buffer < program->buffers && lw_is_read_after(program, s - 1, holder[buffer])) buffer++;
+      while (buffer < program->buffers && lw_is_read_after(program, s - 1, holder[buffer]))
+        buffer++;
       program->buffers = lw_max(program->buffers, buffer + 1);
       holder[buffer] = step->slot[i];
       program->slots[step->slot[i]].buffer = (uint8_t)buffer;

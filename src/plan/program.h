@@ -10,14 +10,14 @@ enum { LW_UNARY_END = LW_ROUND + 1, LW_BINARY_END = LW_POW + 1 };
 
 // A step's kind plus its function is the row of its kernels in a target's table.
 typedef enum lw_step_kind {
-  LW_STEP_UNARY = 0,                                                 // x -> y
-  LW_STEP_GRADIENT = LW_STEP_UNARY + LW_UNARY_END,                   // x, dy -> dx
-  LW_STEP_GRADIENT_FROM_Y = LW_STEP_GRADIENT + LW_UNARY_END,         // y, dy -> dx
-  LW_STEP_BINARY = LW_STEP_GRADIENT_FROM_Y + LW_UNARY_END,           // a, b -> y
-  LW_STEP_BINARY_GRADIENT = LW_STEP_BINARY + LW_BINARY_END,          // a, b, dy -> da, db
-  LW_STEP_WIDEN = LW_STEP_BINARY_GRADIENT + LW_BINARY_END,           // stored value -> f32
-  LW_STEP_NARROW,                                                    // f32 -> stored value
-  LW_STEP_LOOKUP,                                                    // byte -> table[byte]
+  LW_STEP_UNARY = 0,                                          // x -> y
+  LW_STEP_GRADIENT = LW_STEP_UNARY + LW_UNARY_END,            // x, dy -> dx
+  LW_STEP_GRADIENT_FROM_Y = LW_STEP_GRADIENT + LW_UNARY_END,  // y, dy -> dx
+  LW_STEP_BINARY = LW_STEP_GRADIENT_FROM_Y + LW_UNARY_END,    // a, b -> y
+  LW_STEP_BINARY_GRADIENT = LW_STEP_BINARY + LW_BINARY_END,   // a, b, dy -> da, db
+  LW_STEP_WIDEN = LW_STEP_BINARY_GRADIENT + LW_BINARY_END,    // stored value -> f32
+  LW_STEP_NARROW,                                             // f32 -> stored value
+  LW_STEP_LOOKUP,                                             // byte -> table[byte]
   LW_STEP_BILINEAR,  // stored bytes a, b -> (p0 a + p1) b + p2 a + p3
   // The rest take per-channel coefficients first, and give sums last. See math/batch_norm.h.
   LW_STEP_SUM,                 // x -> sum
@@ -71,7 +71,7 @@ typedef enum lw_role {
 
 typedef struct lw_slot {
   uint8_t role;
-  uint8_t buffer;  // of a temporary: temporaries that are never live together share one
+  uint8_t buffer;    // of a temporary: temporaries that are never live together share one
   bool is_constant;  // or computed from constants alone
   // Set when the program is scheduled for the CPU:
   bool one_column;  // the same value all along a row

@@ -73,7 +73,8 @@ static bool widening_pays(const lw_tiling* tiling, const lw_nest* nest, const lw
   const unsigned repeating = repeating_along(nest, next);
   const bool is_first = tiling->inner == 0;
   if (is_first && (tiling->adjacent | tiling->scalars) != all_tensors(nest)) return columns < lanes;
-  if (tiling->sums != 0 && columns < SHORT_PERIOD && terms_from(tiling, nest, next) >= 4) return true;
+  if (tiling->sums != 0 && columns < SHORT_PERIOD && terms_from(tiling, nest, next) >= 4)
+    return true;
   const bool has_gaps = (tiling->adjacent & ~still_adjacent & ~repeating) != 0;
   if (has_gaps) return columns < 2 * lanes && program->cost > CHEAP_COST;
   if (columns < (is_first ? lw_max(3 * lanes, 16) : GRANULE)) return true;

@@ -40,7 +40,8 @@ typedef struct lw_tiling {
   size_t tiles;
   size_t run;  // how many neighbours on the fastest axis may be taken as one tile
 
-  // With sums: a group is the consecutive tiles that add to the same `kept` sums (fewer at an edge).
+  // With sums: a group is the consecutive tiles that add to the same `kept` sums (fewer at an
+  // edge).
   size_t groups, tiles_per_group, kept;
   size_t slices;  // parts of a group that are summed apart, to share it between threads
 } lw_tiling;

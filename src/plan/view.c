@@ -11,7 +11,7 @@
 static const char* shape_text(const lw_view* view) { return lw_list_text(view->rank, view->shape); }
 
 lw_status lw_view_shape(lw_view* view, const char* name, lw_input tensor, size_t element_size) {
-  LW_REQUIRE(tensor.rank <= LW_MAX_RANK, LW_ERROR_ARGUMENT, "%s: rank %zu is above the limit of %d",
+  LW_REQUIRE(tensor.rank <= LW_MAX_RANK, LW_ERROR_SHAPE, "%s: rank %zu is above the limit of %d",
              name, tensor.rank, LW_MAX_RANK);
   LW_REQUIRE(tensor.shape != NULL || tensor.rank == 0, LW_ERROR_ARGUMENT,
              "%s: shape is NULL with rank %zu", name, tensor.rank);
@@ -91,7 +91,8 @@ static bool has_shape(const lw_view* view, size_t rank, const int64_t* shape) {
   return same;
 }
 
-lw_status lw_check_same_shape(const lw_view* view, const lw_view* model) {
+lw_status lw_view_like(lw_view* view, const char* name, lw_input tensor, const lw_view* model) {
+  LW_TRY(lw_view_tensor(view, name, tensor, model->element_size));
   LW_REQUIRE(has_shape(view, model->rank, model->shape), LW_ERROR_SHAPE,
              "%s has shape %s, but %s has shape %s", view->name, shape_text(view), model->name,
              shape_text(model));
@@ -123,8 +124,9 @@ lw_status lw_check_broadcast(const lw_view* inputs, size_t count, const lw_view*
   size_t rank = 0;
   int64_t shape[LW_MAX_RANK];
   LW_TRY(broadcast(inputs, count, &rank, shape));
-  LW_REQUIRE(has_shape(result, rank, shape), LW_ERROR_SHAPE,
-             "%s has shape %s, but the inputs broadcast to %s", result->name, shape_text(result),
+  LW_REQUIRE(has_shape(result, rank, shape), LW_ERROR_SHAPE, "%s has shape %s, but %s %s",
+             result->name, shape_text(result),
+             count > 1 ? "the inputs broadcast to" : "the input has shape",
              lw_list_text(rank, shape));
   return LW_OK;
 }

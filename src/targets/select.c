@@ -15,12 +15,12 @@
 // X(name, whether the processor runs it), each ISA needing those before it. The build defines
 // LW_BUILDS_name as 0 or 1.
 #if defined(__x86_64__) || defined(_M_X64)
-#define VECTOR_ISAS(X)                                                                       \
-  X(sse2, true)                                                                              \
-  X(avx, CPU_HAS(cpuinfo_has_x86_avx()))                                                     \
+#define VECTOR_ISAS(X)                                                                         \
+  X(sse2, true)                                                                                \
+  X(avx, CPU_HAS(cpuinfo_has_x86_avx()))                                                       \
   X(avx2, CPU_HAS(cpuinfo_has_x86_avx2() && cpuinfo_has_x86_fma3() && cpuinfo_has_x86_f16c())) \
-  X(avx512, CPU_HAS(cpuinfo_has_x86_avx512f() && cpuinfo_has_x86_avx512vl() &&               \
-                    cpuinfo_has_x86_avx512bw() && cpuinfo_has_x86_avx512dq()))               \
+  X(avx512, CPU_HAS(cpuinfo_has_x86_avx512f() && cpuinfo_has_x86_avx512vl() &&                 \
+                    cpuinfo_has_x86_avx512bw() && cpuinfo_has_x86_avx512dq()))                 \
   X(avx512vbmi, CPU_HAS(cpuinfo_has_x86_avx512vbmi() && cpuinfo_has_x86_avx512bf16()))
 #else
 #define VECTOR_ISAS(X)

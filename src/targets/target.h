@@ -27,12 +27,16 @@ typedef struct lw_channels {
   double running_variance_factor;
 } lw_channels;
 
+enum { LW_CENTRE_SAMPLES = 4 };
+
 // Each works on `count` channels from `first`; sums[k][0] belongs to the first of them.
 typedef struct lw_channel_kernels {
   void (*from_running)(const lw_channels* c, size_t first, size_t count);
   // Returns whether any saved mean is too coarse.
   bool (*from_saved)(const lw_channels* c, size_t first, size_t count);
   void (*refine_saved)(const lw_channels* c, size_t first, size_t count, double* const* sums);
+  // Sets the centres from [LW_CENTRE_SAMPLES][count] values of x.
+  void (*from_samples)(const lw_channels* c, size_t first, size_t count, const float* samples);
   // Moves the centres that are too far from their means, and returns whether there were any.
   bool (*recentre)(const lw_channels* c, size_t first, size_t count, double* const* sums);
   void (*from_moments)(const lw_channels* c, size_t first, size_t count, double* const* sums);

@@ -1,0 +1,44 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c plan/*.c engine/*.c parallel/*.c operators/*.c)
+add_library(lanewise ${sources} targets/select.c)
+target_include_directories(lanewise PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+set_target_properties(lanewise PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# Results must not depend on where a compiler chooses to fuse. -O3 only makes the code larger.
+target_compile_options(lanewise PRIVATE -ffp-contract=off -fno-math-errno -Wno-unused-parameter
+                                        -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)
+target_link_libraries(lanewise PRIVATE m)
+foreach(library pthreadpool cpuinfo)
+  if(library IN_LIST LANEWISE_LIBRARIES)
+    string(TOUPPER ${library} name)
+    target_link_libraries(lanewise PRIVATE ${library})
+    target_compile_definitions(lanewise PRIVATE LW_HAS_${name}=1)
+  endif()
+endforeach()
+
+set(LANEWISE_SKIP_ISAS "" CACHE STRING "ISAs to leave out of the library, such as avx;avx512")
+
+# Builds targets/<isa>.c with the flags that follow its name.
+function(add_isa isa)
+  set(built 0)
+  if(isa STREQUAL scalar OR NOT isa IN_LIST LANEWISE_SKIP_ISAS)
+    set(built 1)
+    target_sources(lanewise PRIVATE targets/${isa}.c)
+    set_source_files_properties(targets/${isa}.c PROPERTIES COMPILE_OPTIONS "${ARGN}")
+  endif()
+  set_property(SOURCE targets/select.c APPEND PROPERTY COMPILE_DEFINITIONS LW_BUILDS_${isa}=${built})
+endfunction()
+
+add_isa(scalar)
+set(vectorize -ftree-vectorize -fno-trapping-math) # for the loops over channels
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  set(avx2 -mavx2 -mfma -mf16c ${vectorize})
+  set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512bw -mavx512dq)
+  if(avx512 IN_LIST LANEWISE_SKIP_ISAS)
+    list(APPEND LANEWISE_SKIP_ISAS avx512vbmi)
+  endif()
+  add_isa(sse2 ${vectorize})
+  add_isa(avx -mavx ${vectorize})
+  add_isa(avx2 ${avx2})
+  add_isa(avx512 ${avx512})
+  add_isa(avx512vbmi ${avx512} -mavx512vbmi -mavx512bf16)
+endif()
