@@ -30,6 +30,9 @@ endfunction()
 
 add_isa(scalar)
 set(vectorize -ftree-vectorize -fno-trapping-math) # for the loops over channels
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  list(APPEND vectorize -fschedule-insns -fsched-pressure) # interleaves the vectors of a group
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(avx2 -mavx2 -mfma -mf16c ${vectorize})
   set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512bw -mavx512dq)

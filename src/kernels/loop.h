@@ -169,8 +169,9 @@ LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, c
       s->sums[k] = v_splat(0);
     }
   }
+  if (!sums_rows) return;
   LW_UNROLL
-  for (int k = 0; k < (sums_rows ? form.sums : 0); k++) {
+  for (int k = 0; k < form.sums; k++) {
     *(float*)s->row[form.inputs + form.outputs + k] += v_sum(v_add(totals[k], s->sums[k]));
   }
 }
