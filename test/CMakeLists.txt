@@ -1,4 +1,10 @@
-if(NOT TARGET GTest::gtest)
+if(LANEWISE_GOOGLETEST_SOURCE) # a cross build has no googletest package
+  set(BUILD_GMOCK OFF)
+  set(INSTALL_GTEST OFF)
+  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+  add_subdirectory(${LANEWISE_GOOGLETEST_SOURCE} googletest EXCLUDE_FROM_ALL)
+  target_compile_options(gtest PRIVATE -O0)
+elseif(NOT TARGET GTest::gtest)
   find_package(GTest REQUIRED)
 endif()
 find_package(Threads)

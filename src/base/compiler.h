@@ -46,6 +46,10 @@
 #define LW_COLD_PRINTF(string, first)
 #endif
 
+// One instruction that reads or writes a system register.
+#define LW_ASM_READ(instruction, to) __asm__ volatile(instruction : "=r"(to))
+#define LW_ASM_WRITE(instruction, from) __asm__ volatile(instruction : : "r"(from) : "memory")
+
 // Before a loop whose arrays are either disjoint or exactly the same.
 #if defined(__clang__)
 #define LW_INDEPENDENT_ITERATIONS

@@ -83,7 +83,7 @@ LW_INLINE vf exp_even_factor(vf square, float unit) {
 // (e^r - 1) / 2.
 LW_INLINE vf half_expm1(vf r) {
   const vf square = v_mul(r, r);
-  return v_div(r, v_sub(v_splat(2), v_fnma(square, exp_even_factor(square, 1), r)));
+  return v_div_nearly(r, v_sub(v_splat(2), v_fnma(square, exp_even_factor(square, 1), r)));
 }
 
 // e^x - 1 for -87 <= x <= 0. The result saturates faster than a one-part ln 2 loses accuracy.

@@ -41,7 +41,7 @@ LW_INLINE vf f_gelu(vf x, vf alpha, vf beta) {
   const vf a = v_abs_at_most(x, v_splat(sqrtf(-LW_EXP_FLOOR / kBellRate[0])));
   const vf bell = exp_of_multiple(v_mul(a, a), -kBellRate[0]);
   const vf numerator = v_mul(a, polynomial(a, kMillsRatio[0], 3));
-  return v_fnma(bell, v_div(numerator, polynomial(a, kMillsRatio[1], 4)), relu(x));
+  return v_fnma(bell, v_div_nearly(numerator, polynomial(a, kMillsRatio[1], 4)), relu(x));
 #endif
 }
 
@@ -56,8 +56,8 @@ LW_INLINE vf f_gelu_gradient(vf x, vf dy, vf alpha, vf beta) {
       {4135405.0f, -160652.61f, 73755.36f, 99.55961f, 186.3631f, 1.0f},
       {5182956.5f, 1526346.6f, 212398.12f, 18259.635f, 995.3166f, 46.40193f}};
   const vf square = v_mul(x, x);
-  const vf ratio = v_div(polynomial(square, LW_TERMS(kGeluSlope[0])),
-                         polynomial(square, LW_TERMS(kGeluSlope[1])));
+  const vf ratio = v_div_nearly(polynomial(square, LW_TERMS(kGeluSlope[0])),
+                                polynomial(square, LW_TERMS(kGeluSlope[1])));
   const vm outside = v_less(v_splat(5.8f * 5.8f), square);
   return v_mul(
       dy, v_select(outside, v_keep(is_positive(x), v_splat(1)), v_fma(x, ratio, v_splat(0.5f))));

@@ -37,7 +37,7 @@ LW_INLINE vf logarithm(vf x) {
 LW_INLINE vf log_of_parts(vf mantissa, vf exponent) {
   const float kLog[] = {0.6666695f, 0.39957675f, 0.30363452f};
   const vf f = v_sub(mantissa, v_splat(1));
-  const vf w = v_div(f, v_add(mantissa, v_splat(1)));
+  const vf w = v_div_nearly(f, v_add(mantissa, v_splat(1)));
   const vf square = v_mul(w, w);
   const vf correction = v_fnma(square, polynomial(square, LW_TERMS(kLog)), f);
   return v_fma(exponent, v_splat(LW_LN2), v_fnma(w, correction, f));

@@ -13,14 +13,14 @@ LW_INLINE vf logistic_divisor(vf x) {
   return v_fma(e.scale, e.series, v_splat(1));
 }
 LW_INLINE vf logistic(vf x) {
-  return v_div(v_splat(1), logistic_divisor(v_at_least(x, v_splat(-LW_EXP_CEILING))));
+  return v_div_nearly(v_splat(1), logistic_divisor(v_at_least(x, v_splat(-LW_EXP_CEILING))));
 }
 
 // sigmoid(x) + weight * sigmoid'(x), for x from LW_EXP_FLOOR to 40.
 LW_INLINE vf gated_slope(vf x, vf weight) {
   const vf t = bounded_exp(x);
   const vf sum = v_add(t, v_splat(1));
-  return v_div(v_mul(t, v_add(sum, weight)), v_mul(sum, sum));
+  return v_div_nearly(v_mul(t, v_add(sum, weight)), v_mul(sum, sum));
 }
 
 LW_INLINE vf f_sigmoid(vf x, vf alpha, vf beta) { return logistic(x); }
@@ -31,7 +31,7 @@ LW_INLINE vf f_sigmoid_gradient(vf x, vf dy, vf alpha, vf beta) {
   // The slope is even, and its negative side does not cancel.
   const vf t = exp_of_multiple(v_at_most(v_abs(x), v_splat(-LW_EXP_FLOOR)), -1);
   const vf sum = v_add(t, v_splat(1));
-  return v_mul(dy, v_div(t, v_mul(sum, sum)));
+  return v_mul(dy, v_div_nearly(t, v_mul(sum, sum)));
 }
 
 LW_INLINE vf f_tanh(vf x, vf alpha, vf beta) {
@@ -46,7 +46,7 @@ LW_INLINE vf f_tanh(vf x, vf alpha, vf beta) {
   const vf square = v_mul(z, z);
   const vf even = v_fma(square, exp_even_factor(square, 2), v_splat(1));
   const vf numerator = v_fma(v_sub(half_scale, v_splat(0.5f)), v_add(even, z), z);
-  return v_or(v_div(numerator, v_add(numerator, v_sub(even, z))), v_sign_bit(x));
+  return v_or(v_div_nearly(numerator, v_add(numerator, v_sub(even, z))), v_sign_bit(x));
 #endif
 }
 LW_INLINE vf f_tanh_gradient_from_y(vf y, vf dy, vf alpha, vf beta) {
@@ -58,7 +58,7 @@ LW_INLINE vf f_tanh_gradient(vf x, vf dy, vf alpha, vf beta) {
 
 LW_INLINE vf f_silu(vf x, vf alpha, vf beta) {
   x = v_at_least(x, v_splat(-LW_EXP_CEILING));
-  return v_div(x, logistic_divisor(x));
+  return v_div_nearly(x, logistic_divisor(x));
 }
 LW_INLINE vf f_silu_gradient(vf x, vf dy, vf alpha, vf beta) {
   x = clamp_to(x, LW_EXP_FLOOR, LW_LOGISTIC_CEILING);
@@ -72,7 +72,8 @@ LW_INLINE vf gelu_tanh_cubic(vf x, float weight) {
 }
 LW_INLINE vf f_gelu_tanh(vf x, vf alpha, vf beta) {
   x = v_at_least(x, v_splat(-11));
-  return v_div(x, logistic_divisor(v_at_least(gelu_tanh_cubic(x, 1), v_splat(-LW_EXP_CEILING))));
+  return v_div_nearly(
+      x, logistic_divisor(v_at_least(gelu_tanh_cubic(x, 1), v_splat(-LW_EXP_CEILING))));
 }
 LW_INLINE vf f_gelu_tanh_gradient(vf x, vf dy, vf alpha, vf beta) {
   x = clamp_to(x, -11, 6);
@@ -86,7 +87,7 @@ LW_INLINE vf f_softplus(vf x, vf alpha, vf beta) {
   const float kSoftplus[] = {0.08333302f, 0.012506698f, 0.0021877473f, 0.0005469815f};
   const vf t = exp_of_multiple(v_abs_at_most(x, v_splat(-LW_EXP_FLOOR)), -1);
   const vf half = v_mul(t, v_splat(0.5f));
-  const vf z = v_div(t, v_add(half, v_splat(1)));
+  const vf z = v_div_nearly(t, v_add(half, v_splat(1)));
   // The tiny addend keeps the square from being subnormal, which is slow on some processors.
   const vf square = v_fma(z, z, v_splat(0x1p-40f));
   const vf correction = v_fnma(square, polynomial(square, LW_TERMS(kSoftplus)), half);
@@ -100,7 +101,7 @@ LW_INLINE vf mish_numerator(vf t) { return v_fma(t, t, v_add(t, t)); }
 LW_INLINE vf f_mish(vf x, vf alpha, vf beta) {
   x = v_at_least(x, v_splat(LW_EXP_FLOOR));
   const vf n = mish_numerator(bounded_exp(v_at_most(x, v_splat(LW_LOGISTIC_CEILING))));
-  return v_mul(x, v_div(n, v_add(n, v_splat(2))));
+  return v_mul(x, v_div_nearly(n, v_add(n, v_splat(2))));
 }
 LW_INLINE vf f_mish_gradient(vf x, vf dy, vf alpha, vf beta) {
   x = clamp_to(x, LW_EXP_FLOOR, LW_LOGISTIC_CEILING);
@@ -108,7 +109,7 @@ LW_INLINE vf f_mish_gradient(vf x, vf dy, vf alpha, vf beta) {
   const vf n = mish_numerator(t);
   const vf d = v_add(n, v_splat(2));
   const vf numerator = v_fma(v_mul(x, v_splat(4)), v_fma(t, t, t), v_mul(n, d));
-  return v_mul(dy, v_div(numerator, v_mul(d, d)));
+  return v_mul(dy, v_div_nearly(numerator, v_mul(d, d)));
 }
 
 #endif

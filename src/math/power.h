@@ -37,14 +37,14 @@ LW_INLINE wide_float wide_log(vf a) {
   const vf f = v_sub(split_finite(a, 0.70710677f, &exponent), v_splat(1));
   // log(1 + f) = z + z^3 / 12 + z^5 / 80 + ..., with z = f / (1 + f / 2).
   const wide_float divisor = wide_sum(v_splat(1), v_mul(f, v_splat(0.5f)));
-  const vf z = v_div(f, divisor.high);
+  const vf z = v_div_nearly(f, divisor.high);
   const vf excess = v_fma(z, divisor.low, product_error(z, divisor.high, f));
   const vf square = v_mul(z, z);
   const vf cube = v_mul(square, z);
   const vf cube_error = v_fma(product_error(z, z, square), z, product_error(square, z, cube));
   const vf factor = v_fma(square, polynomial(square, LW_TERMS(kWideLog)), v_splat(1.0f / 12));
   // z is too large by excess / divisor, and the series' slope over the divisor is about this.
-  const vf slope = v_div(v_fma(square, v_splat(0.25f), v_splat(1)), divisor.high);
+  const vf slope = v_div_nearly(v_fma(square, v_splat(0.25f), v_splat(1)), divisor.high);
   const vf low = v_fnma(excess, slope, v_mul(cube_error, factor));
 
   const wide_float head = wide_sum(v_mul(exponent, v_splat(LW_LN2_HIGH)), z);

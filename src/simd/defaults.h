@@ -27,6 +27,10 @@ LW_INLINE vf v_fma(vf a, vf b, vf c) { return v_add(v_mul(a, b), c); }
 LW_INLINE vf v_fnma(vf a, vf b, vf c) { return v_sub(c, v_mul(a, b)); }
 #endif
 
+#ifndef v_div_nearly
+LW_INLINE vf v_div_nearly(vf a, vf b) { return v_div(a, b); }
+#endif
+
 #ifndef v_keep
 LW_INLINE vf v_keep(vm mask, vf x) { return v_select(mask, x, v_splat(0)); }
 #endif

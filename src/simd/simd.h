@@ -45,8 +45,9 @@ LW_INLINE bool vm_all(vm mask);
 
 LW_INLINE vi v_bits(vf x);
 LW_INLINE vf v_from_bits(vi x);
-LW_INLINE vi v_to_int(vf x);  // nearest even; any value for NaN or beyond int32
 LW_INLINE vf v_from_int(vi x);
+// To nearest even up to 2^22; from there to 2^31, any value as large as that with x's sign.
+LW_INLINE vi v_to_int(vf x);
 
 // These wrap. Shift counts are constants from 1 to 31, and the right shift copies the sign.
 LW_INLINE vi vi_splat(int32_t value);
@@ -76,6 +77,10 @@ LW_INLINE void v_transpose(vf rows[LW_LANES]);
 // a * b + c and c - a * b. An ISA with LW_HAS_FMA defines both, and rounds them once.
 LW_INLINE vf v_fma(vf a, vf b, vf c);
 LW_INLINE vf v_fnma(vf a, vf b, vf c);
+
+// a / b for approximated functions: within 1.5 ULP, or just over 0.5 with LW_HAS_FMA. A b beyond
+// 2^126 may count as infinite.
+LW_INLINE vf v_div_nearly(vf a, vf b);
 
 // IEEE 754's minimum and maximum: NaN if either operand is, and -0 is below +0.
 LW_INLINE vf v_min(vf a, vf b);
@@ -143,7 +148,7 @@ LW_INLINE void v_lookup_bytes(uint8_t* y, const uint8_t* x, size_t n, const uint
 //   vf v_exponent(vf x);
 //
 // LW_RSQRT_BITS, with LW_HAS_FMA: 1 / sqrt(x) to that many bits, at least 11; exact for zero and
-// infinity. Below 14 bits, a subnormal x may count as zero.
+// infinity. Below 14 bits, those two and a subnormal x may give NaN instead.
 //   vf v_rsqrt_estimate(vf x);
 
 #endif

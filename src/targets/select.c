@@ -22,6 +22,17 @@
   X(avx512, CPU_HAS(cpuinfo_has_x86_avx512f() && cpuinfo_has_x86_avx512vl() &&                 \
                     cpuinfo_has_x86_avx512bw() && cpuinfo_has_x86_avx512dq()))                 \
   X(avx512vbmi, CPU_HAS(cpuinfo_has_x86_avx512vbmi() && cpuinfo_has_x86_avx512bf16()))
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define VECTOR_ISAS(X) X(neon, true)
+#elif defined(__arm__)
+#if defined(__ARM_NEON)  // the whole build needs it, as on Android
+#define HAS_NEON true
+#else
+#define HAS_NEON CPU_HAS(cpuinfo_has_arm_neon())
+#endif
+#define VECTOR_ISAS(X) X(neon, HAS_NEON) X(neonfma, CPU_HAS(cpuinfo_has_arm_neon_fma()))
+#elif defined(__wasm__)
+#define VECTOR_ISAS(X) X(wasmsimd, true)  // an engine without it refuses the whole module
 #else
 #define VECTOR_ISAS(X)
 #endif
