@@ -1,6 +1,9 @@
+if(EMSCRIPTEN)
+  add_subdirectory(wasm)
+  return()
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
-find_package(benchmark REQUIRED)
-find_package(Threads REQUIRED)
 
 add_library(bench_cases STATIC common/arena.cc common/case.cc common/steps.cc)
 target_include_directories(bench_cases PUBLIC . ../include)
@@ -8,6 +11,15 @@ target_include_directories(bench_cases PUBLIC . ../include)
 add_library(bench_lanewise_job STATIC common/lanewise_job.cc)
 target_include_directories(bench_lanewise_job PRIVATE ../src) # the list of function names
 target_link_libraries(bench_lanewise_job PUBLIC bench_cases lanewise::lanewise)
+
+if(CMAKE_CROSSCOMPILING) # an emulator's timings mean nothing
+  target_link_libraries(bench_cases PRIVATE fp16)
+  add_subdirectory(arm)
+  return()
+endif()
+
+find_package(benchmark REQUIRED)
+find_package(Threads REQUIRED)
 
 function(add_family name kind)
   add_executable(bench_${name} operators/family.cc)

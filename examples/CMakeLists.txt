@@ -15,3 +15,7 @@ lanewise_example(chains/bias_gelu_residual.c "1.841 1.841 4.954 4")
 lanewise_example(chains/normalize_image.c "-2.118 -2.036 -1.804 2.249 2.429 2.64")
 lanewise_example(chains/scaled_add.c "6 12 18")
 lanewise_example(chains/adam.c "0.7 2.3 3" $<$<BOOL:${UNIX}>:m>)
+
+if(EMSCRIPTEN AND NOT CMAKE_C_FLAGS MATCHES -pthread) # threads would need a server
+  add_subdirectory(web)
+endif()

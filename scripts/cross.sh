@@ -23,7 +23,7 @@ configure_cross() {
   install_packages cmake ninja-build googletest libfp16-dev
   mkdir -p build/sysroot/fp16
   cp -ru /usr/include/fp16{,.h} build/sysroot/fp16
-  configure "$1" --toolchain "$PWD/cmake/toolchains/$2.cmake" \
+  configure "$1" --no-warn-unused-cli --toolchain "$PWD/cmake/toolchains/$2.cmake" \
     -Dfp16_INCLUDE_DIR="$PWD/build/sysroot/fp16" -DLANEWISE_GOOGLETEST_SOURCE=/usr/src/googletest \
     "${@:3}"
 }
@@ -34,4 +34,9 @@ build_for_arm() {
   unpack_packages "$2" libpthreadpool0 libpthreadpool-dev libcpuinfo0 libcpuinfo-dev
   configure_cross "$1" "$1-linux" -DCMAKE_FIND_ROOT_PATH="$PWD/build/sysroot/$2"
   build "$1"
+}
+
+install_emscripten() {
+  install_packages emscripten
+  export NODE_PATH=/usr/share/nodejs # its own modules
 }

@@ -5,7 +5,8 @@ target_include_directories(lanewise PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 set_target_properties(lanewise PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Results must not depend on where a compiler chooses to fuse. -O3 only makes the code larger.
 target_compile_options(lanewise PRIVATE -ffp-contract=off -fno-math-errno -Wno-unused-parameter
-                                        -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)
+                                        $<$<CONFIG:Release>:-O2>
+                                        $<$<C_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 target_link_libraries(lanewise PRIVATE m)
 foreach(library pthreadpool cpuinfo)
   if(library IN_LIST LANEWISE_LIBRARIES)
@@ -32,6 +33,9 @@ add_isa(scalar)
 set(vectorize -ftree-vectorize -fno-trapping-math) # for the loops over channels
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   list(APPEND vectorize -fschedule-insns -fsched-pressure) # interleaves the vectors of a group
+  if(WIN32) # where gcc spills AVX registers to a stack that it has not aligned
+    list(APPEND vectorize -Wa,-muse-unaligned-vector-move)
+  endif()
 endif()
 if(EMSCRIPTEN) # which calls its processor x86
   add_isa(wasmsimd -msimd128 ${vectorize})

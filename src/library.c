@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "base/system.h"
 #include "targets/select.h"
 
 enum { ALIGNMENT = 64 };
@@ -13,18 +14,12 @@ enum { UNSET, BEING_SET, SET };
 lw_library_state lw_library;
 static atomic_int state;
 
-static void* allocate_from_libc(void* user, size_t size, size_t alignment) {
-  return aligned_alloc(alignment, size);
-}
-
-static void release_to_libc(void* user, void* memory) { free(memory); }
-
 static lw_status set_up(lw_options options) {
   LW_REQUIRE((options.allocate == NULL) == (options.release == NULL), LW_ERROR_ARGUMENT,
              "options: give both allocate and release, or neither");
   if (options.allocate == NULL) {
-    options.allocate = allocate_from_libc;
-    options.release = release_to_libc;
+    options.allocate = lw_system_allocate;
+    options.release = lw_system_release;
   }
   const char* cap = options.max_isa;
   if (cap == NULL) {

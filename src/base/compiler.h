@@ -36,7 +36,11 @@
 #define LW_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define LW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LW_PREFETCH(address) __builtin_prefetch(address)
+#if defined(__clang__)
 #define LW_COLD_PRINTF(string, first) __attribute__((cold, format(printf, string, first)))
+#else  // to mingw's gcc, plain `printf` is Microsoft's old one
+#define LW_COLD_PRINTF(string, first) __attribute__((cold, format(gnu_printf, string, first)))
+#endif
 #else
 #define LW_NOINLINE __declspec(noinline)
 #define LW_UNROLL_BY(count)
@@ -49,6 +53,14 @@
 // One instruction that reads or writes a system register.
 #define LW_ASM_READ(instruction, to) __asm__ volatile(instruction : "=r"(to))
 #define LW_ASM_WRITE(instruction, from) __asm__ volatile(instruction : : "r"(from) : "memory")
+
+// For ARMv7, gcc 12 compiles the intrinsics of ordered comparisons to scalar code.
+#if defined(__arm__) && defined(__GNUC__) && !defined(__clang__)
+#define LW_NEON_COMPARE(relation, mask, a, b) \
+  __asm__("vc" #relation ".f32 %q0, %q1, %q2" : "=w"(mask) : "w"(a), "w"(b))
+#else
+#define LW_NEON_COMPARE(relation, mask, a, b) (mask) = vc##relation##q_f32(a, b)
+#endif
 
 // Before a loop whose arrays are either disjoint or exactly the same.
 #if defined(__clang__)

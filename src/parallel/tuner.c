@@ -1,10 +1,10 @@
 #include "parallel/tuner.h"
 
 #include <string.h>
-#include <time.h>
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "base/system.h"
 
 // In nanoseconds.
 enum {
@@ -27,13 +27,9 @@ static _Thread_local struct {
 } last_fork;
 
 static float time_job(lw_job job, const void* argument, const lw_team* team) {
-  struct timespec start;
-  struct timespec end;
-  (void)timespec_get(&start, TIME_UTC);
+  const int64_t start = lw_nanoseconds();
   job(argument, team);
-  (void)timespec_get(&end, TIME_UTC);
-  const float time =
-      (float)(end.tv_sec - start.tv_sec) * 1e9F + (float)(end.tv_nsec - start.tv_nsec);
+  const float time = (float)(lw_nanoseconds() - start);
   return time > 1 ? time : 1;
 }
 

@@ -66,8 +66,16 @@ LW_INLINE vf v_copysign(vf magnitude, vf sign) {
   return vbslq_f32(vdupq_n_u32(0x80000000U), sign, magnitude);
 }
 
-LW_INLINE vm v_less(vf a, vf b) { return vcltq_f32(a, b); }
-LW_INLINE vm v_less_equal(vf a, vf b) { return vcleq_f32(a, b); }
+LW_INLINE vm v_less(vf a, vf b) {
+  vm mask;
+  LW_NEON_COMPARE(lt, mask, a, b);
+  return mask;
+}
+LW_INLINE vm v_less_equal(vf a, vf b) {
+  vm mask;
+  LW_NEON_COMPARE(le, mask, a, b);
+  return mask;
+}
 LW_INLINE vm v_equal(vf a, vf b) { return vceqq_f32(a, b); }
 LW_INLINE vf v_select(vm mask, vf if_true, vf if_false) {
   return vbslq_f32(mask, if_true, if_false);

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "support/device.h"
 #include "support/reference.h"
 
 namespace accuracy {
@@ -114,6 +115,13 @@ double Share(const Expected& e, float result) {
   return reference::Error(e.exact, result) / e.tolerance;
 }
 
+// ARMv7's NEON takes subnormal operands and results for zero.
+bool MayBeFlushed(const Inputs& in, const Expected& e, const Floats& results, size_t i) {
+  static const bool flushes = lwtest::FlushesSubnormals();
+  const auto tiny = [](double x) { return x != 0 && std::abs(x) < FLT_MIN; };
+  return flushes && (tiny(in.a[i]) || tiny(in.b[i]) || (tiny(e.exact) && results[i] == 0));
+}
+
 }  // namespace
 
 std::vector<Probe> AllProbes() {
@@ -139,7 +147,7 @@ std::vector<Probe> AllProbes() {
 
 void Worst::Check(const Inputs& inputs, const Floats& results, size_t i) {
   const Expected expected = probe_.expect(inputs.a[i], inputs.b[i], inputs.dy[i]);
-  const double share = Share(expected, results[i]);
+  const double share = MayBeFlushed(inputs, expected, results, i) ? 0 : Share(expected, results[i]);
   if (share <= share_) return;
   share_ = share;
   exact_ = expected.exact;

@@ -115,12 +115,14 @@ TEST(Threading, EachThreadHasItsOwnLastError) {
   EXPECT_TRUE(Refused(LW_ERROR_ARGUMENT, LW_ERROR_ARGUMENT, {"12.5"}));
 }
 
-#if defined(__x86_64__) || defined(__aarch64__)
+#if defined(__x86_64__) || defined(__aarch64__) || defined(__arm__)
 
 void FlushToZero(bool on) {
 #ifdef __x86_64__
   constexpr unsigned kFlushBits = 0x8040;
   _mm_setcsr(on ? _mm_getcsr() | kFlushBits : _mm_getcsr() & ~kFlushBits);
+#elif defined(__arm__)
+  __asm__ volatile("vmsr fpscr, %0" : : "r"(on ? 1U << 24 : 0));
 #else
   __asm__ volatile("msr fpcr, %0" : : "r"(on ? UINT64_C(1) << 24 : 0));
 #endif
@@ -131,6 +133,8 @@ bool FlushesToZero() {
   const volatile float twice = smallest + smallest;
   return twice == 0;
 }
+
+double UnflushedSum() { return FlushesSubnormals() ? 0 : 0x1p-139; }
 
 // The sum of subnormal numbers, run while this thread is in the given mode.
 Tensor SubnormalSum(const lw_context& context, bool flush) {
@@ -147,7 +151,7 @@ Tensor SubnormalSum(const lw_context& context, bool flush) {
 TEST(Threading, WorkersTakeTheCallersFlushToZeroMode) {
   OnEachPool([](const lw_context& context) {
     EXPECT_TRUE(HoldsAbout(SubnormalSum(context, true), Values(50000, 0), 0));
-    EXPECT_TRUE(HoldsAbout(SubnormalSum(context, false), Values(50000, 0x1p-139), 0));
+    EXPECT_TRUE(HoldsAbout(SubnormalSum(context, false), Values(50000, UnflushedSum()), 0));
   });
 }
 
@@ -155,7 +159,7 @@ TEST(Threading, WorkersGetTheirOwnModeBack) {
   ThreadPool pool(3);
   for (const bool flush : {false, true}) {
     pool.ForEach(3, [&](size_t) { FlushToZero(!flush); });
-    const Values sum(50000, flush ? 0 : 0x1p-139);
+    const Values sum(50000, flush ? 0 : UnflushedSum());
     EXPECT_TRUE(HoldsAbout(SubnormalSum(pool.context(), flush), sum, 0));
     pool.ForEach(3, [&](size_t) { EXPECT_EQ(FlushesToZero(), !flush); });
   }
