@@ -19,7 +19,10 @@ static lw_dtype kernel_type(const lw_schedule* schedule) {
     if (!per_channel && program->formats[t].dtype != type) return LW_F32;
   }
   for (size_t s = 0; s < program->step_count; s++) {
-    if (variants(schedule->target->kernels[type], &program->steps[s])[0] == NULL) return LW_F32;
+    const lw_step* step = &program->steps[s];
+    if (variants(schedule->target->kernels[type], step)[0] == NULL) return LW_F32;
+    // Only batch norm's own kernels know that per-channel arrays are f32.
+    if (schedule->tiling.per_channel != 0 && step->kind < LW_STEP_SUM) return LW_F32;
   }
   return type;
 }

@@ -113,7 +113,8 @@ static void run_tile(sweep* s, extent tile, size_t skipped) {
 static extent largest_tile(const lw_tiling* tiling, const lw_nest* nest) {
   const size_t d = tiling->inner + !tiling->chunks_are_rows;
   const size_t steps = lw_min(tiling->step[d], nest->size[d]);
-  return (extent){tiling->chunk, tiling->chunks_are_rows ? steps / tiling->chunk : steps};
+  return (extent){tiling->chunk,
+                  tiling->chunks_are_rows ? lw_divide_up(steps, tiling->chunk) : steps};
 }
 
 static void clear_sums(sweep* s) {

@@ -47,7 +47,7 @@ static lw_status check_parameters(lw_activation f, const char* role) {
 }
 
 lw_status lw_check_unary(lw_activation function, lw_dtype dtype, const char* role) {
-  LW_REQUIRE(function.op >= LW_IDENTITY && (int)function.op < LW_UNARY_END, LW_ERROR_ARGUMENT,
+  LW_REQUIRE((int)function.op >= LW_IDENTITY && (int)function.op < LW_UNARY_END, LW_ERROR_ARGUMENT,
              "%s: unary function %d is unset or unknown", role, (int)function.op);
   LW_TRY(check_parameters(function, role));
   LW_REQUIRE(dtype != LW_I32 || (integer_unary >> function.op & 1), LW_ERROR_UNSUPPORTED,
@@ -56,7 +56,7 @@ lw_status lw_check_unary(lw_activation function, lw_dtype dtype, const char* rol
 }
 
 lw_status lw_check_binary(lw_binary_op function, lw_dtype dtype, const char* role) {
-  LW_REQUIRE(function >= LW_ADD && (int)function < LW_BINARY_END, LW_ERROR_ARGUMENT,
+  LW_REQUIRE((int)function >= LW_ADD && (int)function < LW_BINARY_END, LW_ERROR_ARGUMENT,
              "%s: binary function %d is unset or unknown", role, (int)function);
   LW_REQUIRE(dtype != LW_I32 || (integer_binary >> function & 1), LW_ERROR_UNSUPPORTED,
              "%s: %s is not offered for LW_I32", role, binary_names[function]);
