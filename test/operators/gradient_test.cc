@@ -43,9 +43,12 @@ TEST_P(UnaryGradientOf, FiniteDifferences) {
 TEST_P(UnaryGradientOf, YAloneOrARefusal) {
   const Tensor y = Unary(f, Tensor(kF32, {301}).Fill(1, LowestSmoothInput(f.op)));
   const Fault fault = check.UnaryBackward(f, {}, y, Like(y).Fill(2), Like(y));
-  EXPECT_TRUE(HasDerivativeFromY(f.op)
-                  ? Right(fault)
-                  : Refused(check.status(), LW_ERROR_ARGUMENT, {GetParam().name}));
+  if (HasDerivativeFromY(f.op)) {
+    EXPECT_TRUE(Right(fault));
+  } else {
+    EXPECT_EQ(check.status(), LW_ERROR_ARGUMENT);
+    EXPECT_NE(fault.find("needs x"), Fault::npos) << fault;
+  }
 }
 
 TEST_P(UnaryGradientOf, InPlaceOfEachInput) {

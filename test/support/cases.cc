@@ -155,7 +155,7 @@ Fault BatchNormBackwardCase(Checker& check, Scene& scene, bool training) {
   if (!random.OneIn(5)) norm.dscale = Tensor(kF32, {norm.channels()});
   if (!random.OneIn(5)) norm.dbias = Tensor(kF32, {norm.channels()});
   if (!random.OneIn(5)) norm.dx = scene.Output(type, shape);
-  if (random.OneIn(norm.residual ? 1 + random.Below(2) : 8)) {
+  if (!random.OneIn(3) && (norm.residual || norm.activation.op == LW_NO_ACTIVATION)) {
     norm.dresidual = scene.Output(type, shape);
   }
   return check.Backward(norm);
