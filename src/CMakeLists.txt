@@ -5,7 +5,7 @@ target_include_directories(lanewise PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 set_target_properties(lanewise PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Results must not depend on where a compiler chooses to fuse. -O3 only makes the code larger.
 target_compile_options(lanewise PRIVATE -ffp-contract=off -fno-math-errno -Wno-unused-parameter
-                                        $<$<CONFIG:Release>:-O2>
+                                        -fno-tree-slp-vectorize $<$<CONFIG:Release>:-O2>
                                         $<$<C_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 target_link_libraries(lanewise PRIVATE m)
 foreach(library pthreadpool cpuinfo)
@@ -24,13 +24,13 @@ function(add_isa isa)
   if(isa STREQUAL scalar OR NOT isa IN_LIST LANEWISE_SKIP_ISAS)
     set(built 1)
     target_sources(lanewise PRIVATE targets/${isa}.c)
-    set_source_files_properties(targets/${isa}.c PROPERTIES COMPILE_OPTIONS "${ARGN}")
+    set_source_files_properties(targets/${isa}.c PROPERTIES COMPILE_OPTIONS "-fno-asynchronous-unwind-tables;${ARGN}")
   endif()
   set_property(SOURCE targets/select.c APPEND PROPERTY COMPILE_DEFINITIONS LW_BUILDS_${isa}=${built})
 endfunction()
 
 add_isa(scalar)
-set(vectorize -ftree-vectorize -fno-trapping-math) # for the loops over channels
+set(vectorize -ftree-vectorize -fno-tree-slp-vectorize -fno-trapping-math) # for the loops over channels
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   list(APPEND vectorize -fschedule-insns -fsched-pressure) # interleaves the vectors of a group
   if(WIN32) # where gcc spills AVX registers to a stack that it has not aligned
@@ -42,7 +42,7 @@ if(EMSCRIPTEN) # which calls its processor x86
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(avx2 -mavx2 -mfma -mf16c ${vectorize})
   set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512bw -mavx512dq)
-  if(avx512 IN_LIST LANEWISE_SKIP_ISAS)
+  if(avx512 IN_LIST LANEWISE_SKIP_ISAS) # which it extends
     list(APPEND LANEWISE_SKIP_ISAS avx512vbmi)
   endif()
   add_isa(sse2 ${vectorize})

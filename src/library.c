@@ -26,8 +26,7 @@ static lw_status set_up(lw_options options) {
     cap = getenv("LANEWISE_ISA");
     if (cap != NULL && *cap == '\0') cap = NULL;
   }
-  LW_TRY(lw_select_target(cap, options.max_isa != NULL ? "max_isa" : "LANEWISE_ISA",
-                          &lw_library.target, &lw_library.isa_name));
+  LW_TRY(lw_select_target(cap, options.max_isa != NULL ? "max_isa" : "LANEWISE_ISA", &lw_library));
   lw_library.cache_bytes = lw_cache_bytes();
   lw_library.options = options;
   return LW_OK;

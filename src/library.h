@@ -5,10 +5,11 @@
 #include "targets/target.h"
 
 typedef struct lw_library_state {
-  lw_target target;
+  const lw_target* target;
   const char* isa_name;
   size_t cache_bytes;  // of the last level
   lw_options options;
+  lw_kernel_table kernels[LW_DTYPE_END];  // only LW_F32 has every step
 } lw_library_state;
 
 // Read it only after lw_initialize has succeeded on this thread.

@@ -18,6 +18,12 @@ static inline size_t lw_round_up(size_t n, size_t multiple) {
 }
 static inline uint64_t lw_magnitude(int64_t n) { return n < 0 ? 0 - (uint64_t)n : (uint64_t)n; }
 
+static inline size_t lw_count_bits(unsigned mask) {
+  size_t count = 0;
+  for (; mask != 0; mask &= mask - 1) count++;
+  return count;
+}
+
 static inline uint64_t lw_gcd(uint64_t a, uint64_t b) {
   while (b != 0) {
     const uint64_t remainder = a % b;

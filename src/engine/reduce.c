@@ -4,6 +4,8 @@
 
 #include "base/integers.h"
 
+enum { BACKWARD_STRIDE = 64 << 10 };  // elements
+
 // Scratch is [slice][kind of sum][group][kept]. Groups of one slice need none.
 size_t lw_partial_sum_bytes(const lw_schedule* schedule) {
   const lw_tiling* tiling = &schedule->tiling;
@@ -11,13 +13,13 @@ size_t lw_partial_sum_bytes(const lw_schedule* schedule) {
   return tiling->slices * LW_MAX_SUMS * tiling->groups * tiling->kept * sizeof(double);
 }
 
-typedef struct summing {
+typedef struct phase_job {
   const lw_scope* scope;
   size_t phase;
-} summing;
+} phase_job;
 
 static void sum_slices(void* argument, size_t begin, size_t end) {
-  const summing* job = argument;
+  const phase_job* job = argument;
   const lw_scope* scope = job->scope;
   const lw_tiling* tiling = &scope->schedule->tiling;
   for (size_t task = begin; task < end; task++) {
@@ -37,7 +39,7 @@ static void sum_slices(void* argument, size_t begin, size_t end) {
 
 void lw_sum(const lw_scope* scope, size_t phase) {
   const lw_tiling* tiling = &scope->schedule->tiling;
-  lw_fork(scope->team, scope->groups * tiling->slices, sum_slices, &(summing){scope, phase});
+  lw_fork(scope->team, scope->groups * tiling->slices, sum_slices, &(phase_job){scope, phase});
   for (size_t slice = 1; slice < tiling->slices; slice++) {
     for (size_t k = 0; k < LW_MAX_SUMS; k++) {
       double* restrict totals = scope->totals[k];
@@ -47,10 +49,25 @@ void lw_sum(const lw_scope* scope, size_t phase) {
   }
 }
 
+// Goes back through the tiles, since those that were summed last are the ones still in cache.
+static void apply_backwards(void* argument, size_t begin, size_t end) {
+  const phase_job* job = argument;
+  const lw_schedule* schedule = job->scope->schedule;
+  const lw_tiling* tiling = &schedule->tiling;
+  const size_t first = job->scope->first_group * tiling->tiles_per_group;
+  size_t stride = end - begin;
+  if (tiling->slices > 1)
+    stride = lw_max(BACKWARD_STRIDE / (schedule->pass->nest.count / tiling->tiles + 1), 1);
+  while (end > begin) {
+    const size_t start = end - lw_min(stride, end - begin);
+    lw_sweep(schedule, job->phase, first + start, first + end, NULL);
+    end = start;
+  }
+}
+
 void lw_apply(const lw_scope* scope, size_t phase) {
-  const size_t tiles = scope->schedule->tiling.tiles_per_group;
-  lw_sweep_tiles(scope->schedule, phase, scope->first_group * tiles, scope->groups * tiles,
-                 scope->team);
+  lw_fork(scope->team, scope->groups * scope->schedule->tiling.tiles_per_group, apply_backwards,
+          &(phase_job){scope, phase});
 }
 
 typedef struct reduction {

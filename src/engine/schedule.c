@@ -1,9 +1,14 @@
 #include "engine/schedule.h"
 
+#include <string.h>
+
 #include "base/integers.h"
+#include "engine/fuse.h"
 #include "library.h"
 
-static const lw_kernel* variants(const lw_kernel_table* table, const lw_step* step) {
+enum { LOOKAHEAD_GROUP = 128 << 10 };  // elements: L2 holds two such groups
+
+static const lw_kernel* variants(lw_kernel_table* table, const lw_step* step) {
   return (*table)[step->kind + step->function];
 }
 
@@ -20,7 +25,7 @@ static lw_dtype kernel_type(const lw_schedule* schedule) {
   }
   for (size_t s = 0; s < program->step_count; s++) {
     const lw_step* step = &program->steps[s];
-    if (variants(schedule->target->kernels[type], step)[0] == NULL) return LW_F32;
+    if (variants(&lw_library.kernels[type], step)[0] == NULL) return LW_F32;
     // Only batch norm's own kernels know that per-channel arrays are f32.
     if (schedule->tiling.per_channel != 0 && step->kind < LW_STEP_SUM) return LW_F32;
   }
@@ -45,10 +50,20 @@ static unsigned scalar_inputs(const lw_program* program, const lw_step* step) {
   return mask;
 }
 
+static bool commutes(const lw_step* step) {
+  return step->kind == LW_STEP_OF_SUM ||
+         (step->kind == LW_STEP_BINARY && variants(&lw_library.kernels[LW_F32], step)[1] == NULL);
+}
+
 // Picks a step's kernel, or else returns a scalar input that it needs spread along the rows.
-static lw_slot* pick_kernel(lw_schedule* schedule, const lw_kernel_table* table, lw_step* step) {
+static lw_slot* pick_kernel(lw_schedule* schedule, lw_kernel_table* table, lw_step* step) {
   const lw_program* program = &schedule->pass->program;
   const lw_tiling* tiling = &schedule->tiling;
+  if (scalar_inputs(program, step) == 1 && commutes(step)) {
+    const lw_slot_id first = step->slot[0];
+    step->slot[0] = step->slot[1];
+    step->slot[1] = first;
+  }
   unsigned scalars = scalar_inputs(program, step);
   size_t variant = scalars;
   if (step->kind >= LW_STEP_SUM) {
@@ -63,7 +78,7 @@ static lw_slot* pick_kernel(lw_schedule* schedule, const lw_kernel_table* table,
   step->kernel = variant < LW_VARIANTS ? variants(table, step)[variant] : NULL;
   for (int i = step->inputs - 1; step->kernel == NULL && i >= 0; i--) {
     lw_slot* slot = &program->slots[step->slot[i]];
-    if ((scalars >> i & 1) && !slot->is_constant) return slot;
+    if ((scalars >> i & 1) && !slot->is_constant && slot->role != LW_COEFFICIENT) return slot;
   }
   return NULL;
 }
@@ -81,7 +96,7 @@ static void hoist(const lw_program* program, const lw_step* step, bool rows) {
 }
 
 // Starts from the hope that all that could be a scalar is, and gives up one slot at a time.
-static void pick_kernels(lw_schedule* schedule, const lw_kernel_table* table) {
+static void pick_kernels(lw_schedule* schedule, lw_kernel_table* table) {
   const lw_program* program = &schedule->pass->program;
   lw_tiling* tiling = &schedule->tiling;
   for (size_t i = 0; i < program->slot_count; i++) {
@@ -89,6 +104,8 @@ static void pick_kernels(lw_schedule* schedule, const lw_kernel_table* table) {
   }
   for (size_t s = 0; s < program->step_count;) {
     lw_step* step = &program->steps[s++];
+    step->streams = false;
+    step->lookahead = 0;
     for (int i = step->inputs; step->outputs > 1 && i < step->inputs + step->outputs; i++) {
       program->slots[step->slot[i]].one_column &= program->slots[step->slot[i]].role == LW_SUM;
     }
@@ -149,6 +166,75 @@ static void stream_stores(lw_schedule* schedule) {
   }
 }
 
+// Gives a tensor's prefetches to the step of a phase that has the most time to spare for them.
+static void assign_lookahead(lw_schedule* schedule, const lw_phase* phase, size_t t) {
+  const lw_program* program = &schedule->pass->program;
+  size_t best = 0;
+  size_t most_time = 0;
+  for (size_t s = phase->first_step; s < phase->end_step; s++) {
+    const lw_step* step = &program->steps[s];
+    const lw_slot* result = &program->slots[step->slot[step->inputs]];
+    if (result->role == LW_TEMPORARY && (result->one_column || result->one_row)) continue;
+    if (step->lookahead == 0) schedule->prefetched_by[s] = 0;
+    const size_t time = 16 * lw_step_cost(step) / (lw_count_bits(schedule->prefetched_by[s]) + 1);
+    if (time <= most_time) continue;
+    best = s;
+    most_time = time;
+  }
+  if (most_time == 0) return;
+  program->steps[best].lookahead = (uint8_t)program->slot_count;
+  schedule->prefetched_by[best] |= (uint16_t)(1U << t);
+}
+
+static bool is_streamed(const lw_program* program, size_t t) {
+  for (const lw_step* step = program->steps; step < program->steps + program->step_count; step++) {
+    if (step->streams && memchr(step->slot + step->inputs, (int)t, step->outputs) != NULL)
+      return true;
+  }
+  return false;
+}
+
+// Memory idles while steps work in L1, or on a group's second pass, unless they fetch what is next:
+// the next tile, or the next group.
+static void look_ahead(lw_schedule* schedule) {
+  const lw_nest* nest = &schedule->pass->nest;
+  const lw_program* program = &schedule->pass->program;
+  const lw_tiling* tiling = &schedule->tiling;
+  const unsigned streams = tiling->adjacent & ~tiling->per_channel;
+  const bool next_group = program->phase_count > 1 && tiling->groups > 1 &&
+                          nest->count / tiling->groups <= LOOKAHEAD_GROUP;
+  bool in_stages = program->step_count > program->phase_count;
+  for (size_t t = 0; t < nest->tensors; t++) {
+    const unsigned restaged = tiling->staged & ~tiling->per_channel & ~tiling->scalars;
+    in_stages |= (restaged >> t & 1) && nest->stride[tiling->axis[0].dimension][t] != 0;
+  }
+  // The downward loop walks several rows at once, which the hardware's prefetcher follows badly.
+  const bool runs_down = (tiling->per_channel & ~tiling->scalars) != 0;
+  if (!next_group && !in_stages && !runs_down) return;
+  size_t axis = 0;
+  for (size_t tiles = 1; next_group && tiles < tiling->tiles_per_group; axis++)
+    tiles *= tiling->axis[axis].steps;
+  while (axis + 1 < tiling->axes && tiling->axis[axis].steps <= tiling->run) axis++;
+  size_t d = tiling->axis[axis].dimension;
+  size_t distance = tiling->step[d] * (axis == 0 ? tiling->run : 1);
+  if (!next_group && !in_stages) {
+    d = tiling->inner + !tiling->chunks_are_rows;
+    distance = (tiling->chunks_are_rows ? tiling->chunk : 1) * 2 * LW_ROWS_AT_ONCE;
+  }
+  if (distance >= nest->size[d]) return;
+  schedule->lookahead_dimension = d;
+  schedule->lookahead_distance = distance;
+  for (size_t p = next_group ? program->phase_count - 1 : 0; p < program->phase_count; p++) {
+    const lw_phase* phase = &program->phases[p];
+    const unsigned used = next_group ? phase[-1].reads : phase->reads;
+    for (size_t t = 0; t < nest->tensors; t++) {
+      if (!((used & streams) >> t & 1) || nest->stride[d][t] == 0) continue;
+      if (is_alias(nest, t) || is_streamed(program, t)) continue;
+      assign_lookahead(schedule, phase, t);
+    }
+  }
+}
+
 static void weigh(lw_schedule* schedule) {
   // A core of 2025 at its best: vector instructions, and bytes from L2 and DRAM, per nanosecond.
   const float instructions = 20;
@@ -160,14 +246,15 @@ static void weigh(lw_schedule* schedule) {
   schedule->streams = false;
   if (pass->nest.count < 4096) return;
   const float bytes = footprint(pass);
-  const bool exceeds_cache = bytes > (float)lw_library.cache_bytes;
+  const bool exceeds_cache = bytes > (float)lw_library.cache_bytes * 0.75F;
   const float moving = bytes / (exceeds_cache ? uncached_bytes : cached_bytes);
   if (moving > schedule->work) schedule->work = moving;
   if (exceeds_cache) stream_stores(schedule);
+  if (bytes > (float)lw_library.cache_bytes / 2) look_ahead(schedule);
 }
 
 void lw_make_schedule(lw_schedule* schedule, lw_pass* pass) {
-  const lw_target* target = &lw_library.target;
+  const lw_target* target = lw_library.target;
   const lw_program* program = &pass->program;
   lw_tiling* tiling = &schedule->tiling;
   schedule->pass = pass;
@@ -178,10 +265,11 @@ void lw_make_schedule(lw_schedule* schedule, lw_pass* pass) {
     tiling->tiles = tiling->groups = tiling->slices = 0;
     return;
   }
+  if (program->buffers > 0 && program->stored_type == 0) lw_fuse_steps(pass);
   lw_choose_columns(tiling, &pass->nest, program, target->lanes);
   const lw_dtype type = kernel_type(schedule);
   schedule->converted = converted_tensors(program, type);
-  pick_kernels(schedule, target->kernels[type]);
+  pick_kernels(schedule, &lw_library.kernels[type]);
   lw_cut_tiles(tiling, &pass->nest, program, target->lanes, schedule->converted);
   if (program->buffers > 0) hoist_rows(schedule);
   weigh(schedule);

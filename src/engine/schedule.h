@@ -13,6 +13,8 @@ typedef struct lw_schedule {
   bool streams;        // some step's stores bypass the caches
   unsigned converted;  // the tensors that kernels see as f32 but are stored otherwise
   float work;          // nanoseconds on one fast core: a guess that errs low
+  size_t lookahead_dimension, lookahead_distance;
+  uint16_t prefetched_by[LW_MAX_STEPS];  // a mask of tensors, for each step with a lookahead
   lw_tiling tiling;
 } lw_schedule;
 

@@ -22,7 +22,8 @@ typedef struct sweep {
   extent summed;  // the largest tile since the sums were last flushed
   size_t depth;   // additions to each of them since then
   float* scratch;
-  lw_rows slots[LW_MAX_SLOTS];
+  lw_lookahead lookaheads[LW_MAX_TENSORS];
+  lw_rows slots[LW_MAX_SLOTS + 1];  // the last in use points to the running step's lookaheads
 } sweep;
 
 static bool has(unsigned mask, size_t t) { return mask >> t & 1; }
@@ -71,10 +72,31 @@ static void fetch_input(sweep* s, size_t t, char* corner, extent tile) {
            s->scratch);
 }
 
-static void run_steps(const sweep* s, size_t rows, size_t columns) {
+// Lists cursors for the tensors in a mask, each at a later tile that is taken to be like this one.
+static lw_lookahead* start_lookaheads(sweep* s, unsigned mask, size_t columns) {
+  const lw_schedule* schedule = s->schedule;
+  const ptrdiff_t* strides = schedule->pass->nest.stride[schedule->lookahead_dimension];
+  lw_lookahead* list = NULL;
+  for (size_t t = 0; mask >> t != 0; t++) {
+    if (!has(mask, t)) continue;
+    const uintptr_t size = lw_element_size(schedule->pass->program.formats[t].dtype);
+    const uintptr_t at =
+        (uintptr_t)s->corner[t] + (uintptr_t)strides[t] * schedule->lookahead_distance;
+    s->lookaheads[t] = (lw_lookahead){
+        at, at + columns * size, size, columns * size, (uintptr_t)schedule->tiling.pitch[t], list};
+    list = &s->lookaheads[t];
+  }
+  return list;
+}
+
+static void run_steps(sweep* s, size_t rows, size_t columns) {
   const lw_program* program = &s->schedule->pass->program;
-  const lw_step* const end = program->steps + s->phase.end_step;
-  for (const lw_step* step = program->steps + s->phase.first_step; step < end; step++) {
+  for (size_t i = s->phase.first_step; i < s->phase.end_step; i++) {
+    const lw_step* step = &program->steps[i];
+    if (step->lookahead != 0) {
+      s->slots[step->lookahead].data =
+          (char*)start_lookaheads(s, s->schedule->prefetched_by[i], columns);
+    }
     const lw_slot* result = &program->slots[step->slot[step->inputs]];
     const bool hoisted = result->role == LW_TEMPORARY;
     step->kernel(step, s->slots, hoisted && result->one_row ? 1 : rows,
@@ -258,25 +280,14 @@ void lw_sweep(const lw_schedule* schedule, size_t phase, size_t first_tile, size
   if (schedule->streams) schedule->target->stream_fence();
 }
 
-typedef struct shared_sweep {
-  const lw_schedule* schedule;
-  size_t phase, first_tile;
-} shared_sweep;
-
-static void sweep_range(void* argument, size_t begin, size_t end) {
-  const shared_sweep* s = argument;
-  lw_sweep(s->schedule, s->phase, s->first_tile + begin, s->first_tile + end, NULL);
-}
-
-void lw_sweep_tiles(const lw_schedule* schedule, size_t phase, size_t first_tile, size_t tiles,
-                    const lw_team* team) {
-  lw_fork(team, tiles, sweep_range, &(shared_sweep){schedule, phase, first_tile});
+static void sweep_range(void* schedule, size_t begin, size_t end) {
+  lw_sweep(schedule, 0, begin, end, NULL);
 }
 
 void lw_run_pass(const void* argument, const lw_team* team) {
   const lw_schedule* schedule = argument;
   if (!schedule->is_one_call || team->threads > 1) {
-    lw_sweep_tiles(schedule, 0, 0, schedule->tiling.tiles, team);
+    lw_fork(team, schedule->tiling.tiles, sweep_range, (void*)schedule);
     return;
   }
   const lw_nest* nest = &schedule->pass->nest;

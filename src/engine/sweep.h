@@ -10,10 +10,6 @@
 void lw_sweep(const lw_schedule* schedule, size_t phase, size_t first_tile, size_t end_tile,
               double* const* totals);
 
-// A phase without sums, shared between the team.
-void lw_sweep_tiles(const lw_schedule* schedule, size_t phase, size_t first_tile, size_t tiles,
-                    const lw_team* team);
-
 // Rounds a group's totals and stores them in the pass's LW_SUM tensor.
 void lw_store_totals(const lw_schedule* schedule, size_t group, const double* totals);
 

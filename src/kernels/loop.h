@@ -21,6 +21,7 @@ typedef struct loop_form {
   unsigned scalars;  // bit k: input k has one value per row
   bool down;         // a group is one vector from each of several rows, not several from one
   bool may_clamp;
+  bool is_short;  // so that whole vectors left over from the groups deserve a loop of their own
   int group;
   lw_dtype from, to;  // of the inputs and outputs that are not per channel
 } loop_form;
@@ -33,7 +34,7 @@ typedef struct loop_state {
   vf parameters[LW_STEP_PARAMETERS];
   vf low, high;
   vf sums[LW_MAX_SUMS];
-  char* row[LW_STEP_SLOTS];
+  char* at[LW_STEP_SLOTS];
   ptrdiff_t pitch[LW_STEP_SLOTS];
   bool clamps, streams;
 } loop_state;
@@ -43,39 +44,64 @@ LW_INLINE lw_dtype slot_type(loop_form form, int k) {
   return k < form.inputs ? form.from : form.to;
 }
 
-// Vector `member` of the group that starts at `column`.
-LW_INLINE char* address(loop_form form, const loop_state* s, int k, size_t column, int member) {
+// Vector `member` of the next group.
+LW_INLINE char* address(loop_form form, const loop_state* s, int k, int member) {
   const size_t size = lw_element_size(slot_type(form, k));
-  const ptrdiff_t spacing = form.down ? s->pitch[k] : (ptrdiff_t)(LW_LANES * size);
-  return s->row[k] + column * size + member * spacing;
+  return s->at[k] + member * (form.down ? s->pitch[k] : (ptrdiff_t)(LW_LANES * size));
 }
 
-LW_INLINE void store_group(loop_form form, const loop_state* s, size_t column,
-                           vf out[MAX_GROUP][2]) {
+LW_INLINE bool is_per_row(loop_form form, int k) {
+  return k < form.inputs + form.outputs ? form.scalars >> k & 1 : !form.down;
+}
+
+LW_INLINE void move_on(loop_form form, loop_state* s, int rows, ptrdiff_t columns) {
+  LW_UNROLL
+  for (int k = 0; k < form.inputs + form.outputs + form.sums; k++) {
+    const size_t size = is_per_row(form, k) ? 0 : lw_element_size(slot_type(form, k));
+    s->at[k] += rows * s->pitch[k] + columns * (ptrdiff_t)size;
+  }
+}
+
+// Asks for a group's worth of each later tile, while this one keeps the core busy.
+LW_INLINE void look_ahead(loop_form form, lw_lookahead* first) {
+  const size_t elements = (size_t)form.group * LW_LANES;
+  for (lw_lookahead* ahead = first; ahead != NULL; ahead = ahead->next) {
+    LW_UNROLL
+    for (size_t line = 0; line < elements * sizeof(float); line += CACHE_LINE) {
+      LW_PREFETCH(ahead->at + line);
+    }
+    ahead->at += elements * ahead->element_size;
+    if (LW_LIKELY(ahead->at < ahead->row_end)) continue;
+    ahead->row_end += ahead->pitch;
+    ahead->at = ahead->row_end - ahead->row_bytes;
+  }
+}
+
+LW_INLINE void store_group(loop_form form, const loop_state* s, vf out[MAX_GROUP][2]) {
   const bool may_stream = LW_HAS_STREAM && lw_element_size(form.to) == sizeof(float);
   LW_UNROLL
   for (int k = 0; k < form.outputs; k++) {
     const int slot = form.inputs + k;
     if (lw_is_quantized(form.to) && form.group == 4 && !form.down) {
-      store_four_quantized(form.to, address(form, s, slot, column, 0), out[0][k], out[1][k],
-                           out[2][k], out[3][k]);
+      store_four_quantized(form.to, address(form, s, slot, 0), out[0][k], out[1][k], out[2][k],
+                           out[3][k]);
     } else if (may_stream && LW_UNLIKELY(s->streams)) {
       LW_UNROLL
       for (int m = 0; m < form.group; m++) {
-        v_stream((float*)address(form, s, slot, column, m), out[m][k]);
+        v_stream((float*)address(form, s, slot, m), out[m][k]);
       }
     } else {
       LW_UNROLL
       for (int m = 0; m < form.group; m++) {
-        store_whole(form.to, address(form, s, slot, column, m), out[m][k]);
+        store_whole(form.to, address(form, s, slot, m), out[m][k]);
       }
     }
   }
 }
 
 // Computes a whole group, or else the first `n` lanes of the one vector `first_member`.
-LW_INLINE void compute(loop_form form, lane_function function, loop_state* s, size_t column,
-                       bool whole, int first_member, size_t n) {
+LW_INLINE void compute(loop_form form, lane_function function, loop_state* s, bool whole,
+                       int first_member, size_t n) {
   const int members = whole ? form.group : 1;
   vf in[MAX_GROUP][LW_STEP_SLOTS];
   vf out[MAX_GROUP][2];
@@ -84,7 +110,7 @@ LW_INLINE void compute(loop_form form, lane_function function, loop_state* s, si
   for (int m = 0; m < members; m++) {
     LW_UNROLL
     for (int k = 0; k < form.inputs; k++) {
-      const char* from = address(form, s, k, column, first_member + m);
+      const char* from = address(form, s, k, first_member + m);
       if (form.scalars >> k & 1) {
         in[m][k] = s->scalars[k];
       } else if (k < form.coefficients && m > 0) {
@@ -101,18 +127,18 @@ LW_INLINE void compute(loop_form form, lane_function function, loop_state* s, si
     for (int m = 0; m < members; m++) out[m][0] = f_clamp(out[m][0], s->low, s->high);
   }
   if (whole) {
-    store_group(form, s, column, out);
+    store_group(form, s, out);
   } else {
     LW_UNROLL
     for (int k = 0; k < form.outputs; k++) {
-      store_first(form.to, address(form, s, form.inputs + k, column, first_member), out[0][k], n);
+      store_first(form.to, address(form, s, form.inputs + k, first_member), out[0][k], n);
     }
   }
   LW_UNROLL
   for (int k = 0; k < form.sums; k++) {
     const vf sum = whole ? sums[k] : v_keep_first(sums[k], n);
     if (form.down) {
-      float* total = (float*)address(form, s, form.inputs + form.outputs + k, column, 0);
+      float* total = (float*)address(form, s, form.inputs + form.outputs + k, 0);
       v_store(total, v_add(v_load(total), sum));
     } else {
       s->sums[k] = v_add(s->sums[k], sum);
@@ -126,13 +152,13 @@ LW_INLINE size_t align_stores(loop_form form, loop_state* s, const lw_step* step
   s->streams = false;
   if (form.outputs == 0 || LW_LANES == 1 || columns < ALIGNING_PAYS) return 0;
   const size_t size = lw_element_size(form.to);
-  const uintptr_t first = (uintptr_t)s->row[form.inputs];
+  const uintptr_t first = (uintptr_t)s->at[form.inputs];
   if (LW_LIKELY(!step->streams)) return form.sums ? 0 : (0 - first) % (LW_LANES * size) / size;
   const size_t head = form.sums ? 0 : (0 - first) % CACHE_LINE;
   uintptr_t misalignment = 0;
   LW_UNROLL
   for (int k = form.inputs; k < form.inputs + form.outputs; k++) {
-    misalignment |= ((uintptr_t)s->row[k] + head) | (form.down ? (uintptr_t)s->pitch[k] : 0);
+    misalignment |= ((uintptr_t)s->at[k] + head) | (form.down ? (uintptr_t)s->pitch[k] : 0);
   }
   s->streams = misalignment % (LW_LANES * size) == 0;
   return head / size;
@@ -140,27 +166,40 @@ LW_INLINE size_t align_stores(loop_form form, loop_state* s, const lw_step* step
 
 // One row, or `height` rows in the downward form. The ragged ends share one copy of the function.
 LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, const lw_step* step,
-                        int height, size_t columns) {
+                        lw_lookahead* ahead, int height, size_t columns) {
   const size_t width = (size_t)LW_LANES * (form.down ? 1 : form.group);
   const bool sums_rows = form.sums > 0 && !form.down;
+  const bool may_be_ragged = LW_LANES * form.group > 1;
   vf totals[LW_MAX_SUMS] = {v_splat(0), v_splat(0)};
   s->sums[0] = s->sums[1] = v_splat(0);
-  size_t ragged_end = align_stores(form, s, step, columns);
-  if (form.down && height < form.group) ragged_end = columns;
-  for (size_t column = 0;;) {
-    while (column < ragged_end) {
-      const size_t n = lw_min(ragged_end - column, LW_LANES);
-      for (int m = 0; m < height; m++) compute(form, function, s, column, false, m, n);
-      column += n;
+  size_t ragged = align_stores(form, s, step, columns);
+  if (form.down && height < form.group) ragged = columns;
+  for (size_t left = columns - ragged;;) {
+    while (may_be_ragged && ragged > 0) {
+      const size_t n = lw_min(ragged, LW_LANES);
+      for (int m = 0; m < height; m++) compute(form, function, s, false, m, n);
+      move_on(form, s, 0, (ptrdiff_t)n);
+      ragged -= n;
     }
-    if (column == columns) break;
-    const size_t end = sums_rows ? lw_min(columns, column + LW_SUM_RUN * width) : columns;
-    for (; column + width <= end; column += width) {
-      compute(form, function, s, column, true, 0, LW_LANES);
+    const size_t stop = sums_rows && left > LW_SUM_RUN * width ? left - LW_SUM_RUN * width : 0;
+    for (; left >= stop + width; left -= width) {
+      if (LW_LANES > 1 && LW_UNLIKELY(ahead != NULL)) look_ahead(form, ahead);
+      compute(form, function, s, true, 0, LW_LANES);
+      move_on(form, s, 0, (ptrdiff_t)width);
     }
-    if (end == columns) {
-      if (column == columns) break;
-      ragged_end = columns;
+    if (form.is_short && stop == 0) {
+      loop_form single = form;
+      single.group = 1;
+      s->streams = false;
+      for (; left >= LW_LANES; left -= LW_LANES) {
+        compute(single, function, s, true, 0, LW_LANES);
+        move_on(form, s, 0, LW_LANES);
+      }
+    }
+    if (left == 0) break;
+    if (stop == 0) {
+      ragged = left;
+      left = 0;
       continue;
     }
     LW_UNROLL
@@ -172,7 +211,7 @@ LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, c
   if (!sums_rows) return;
   LW_UNROLL
   for (int k = 0; k < form.sums; k++) {
-    *(float*)s->row[form.inputs + form.outputs + k] += v_sum(v_add(totals[k], s->sums[k]));
+    *(float*)s->at[form.inputs + form.outputs + k] += v_sum(v_add(totals[k], s->sums[k]));
   }
 }
 
@@ -184,7 +223,7 @@ LW_INLINE void run_loop(loop_form form, lane_function function, const lw_step* s
   bool rows_share = form.down;
   LW_UNROLL
   for (int k = 0; k < slot_count; k++) {
-    s.row[k] = slots[step->slot[k]].data;
+    s.at[k] = slots[step->slot[k]].data;
     s.pitch[k] = slots[step->slot[k]].pitch;
     if (k < form.coefficients || k >= stored_end) rows_share &= s.pitch[k] == 0;
   }
@@ -193,31 +232,18 @@ LW_INLINE void run_loop(loop_form form, lane_function function, const lw_step* s
   s.clamps = step->clamps;
   s.low = v_splat(step->low);
   s.high = v_splat(step->high);
+  lw_lookahead* ahead = step->lookahead != 0 ? (lw_lookahead*)slots[step->lookahead].data : NULL;
   for (;;) {
     LW_UNROLL
     for (int k = 0; k < form.inputs; k++) {
-      if (form.scalars >> k & 1) s.scalars[k] = load_repeated(slot_type(form, k), s.row[k]);
+      if (form.scalars >> k & 1) s.scalars[k] = load_repeated(slot_type(form, k), s.at[k]);
     }
-    const int height = rows_share ? (int)lw_min(rows, LW_ROWS_AT_ONCE) : 1;
-    run_rows(form, function, &s, step, height, columns);
+    const int height = rows_share ? (int)lw_min(rows, (size_t)form.group) : 1;
+    run_rows(form, function, &s, step, ahead, height, columns);
     rows -= (size_t)height;
     if (rows == 0) return;
-    LW_UNROLL
-    for (int k = 0; k < slot_count; k++) s.row[k] += height * s.pitch[k];
+    move_on(form, &s, height, -(ptrdiff_t)columns);
   }
 }
-
-// Long functions have enough independent work in fewer vectors, and would spill with more.
-#define GROUP_FOR_COST(cost) \
-  ((cost) > 40 || ((cost) > 6 && LW_LANES == 1) ? 1 : (cost) > 6 && LW_REGISTERS < 32 ? 2 : 4)
-
-#define LANE_FUNCTION(name) \
-  LW_INLINE void name(const vf* in, vf* out, vf* sums, const vf* parameters)
-
-// Defines a kernel; the arguments after the function initialise its loop_form.
-#define KERNEL(name, function, ...)                                                          \
-  static void name(const lw_step* step, const lw_rows* slots, size_t rows, size_t columns) { \
-    run_loop((loop_form){__VA_ARGS__}, function, step, slots, rows, columns);                \
-  }
 
 #endif

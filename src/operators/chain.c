@@ -1,12 +1,16 @@
 // Chains: a caller's expression, written as one program.
 #include <stdio.h>
+#include <string.h>
 
 #include "operators/functions.h"
 #include "operators/map.h"
 
 typedef struct chain_operator {
   lw_operator base;
-  size_t inputs;
+  lw_chain_config config;  // points to the copies below
+  lw_chain_input given_inputs[LW_CHAIN_MAX_INPUTS];
+  lw_chain_step given_steps[LW_CHAIN_MAX_STEPS];
+  lw_chain_output given_outputs[LW_CHAIN_MAX_OUTPUTS];
   lw_layouts layouts;
   lw_task task;
   lw_step steps[LW_MAX_STEPS];
@@ -156,10 +160,14 @@ lw_status lw_create_chain(const lw_chain_config* config, lw_operator** op) {
   LW_TRY(check_config(config));
   LW_TRY(lw_new_operator(LW_CHAIN, config->device, sizeof(chain_operator), op));
   chain_operator* self = (chain_operator*)*op;
-  self->inputs = config->input_count;
+  self->config = *config;
+  self->config.inputs =
+      memcpy(self->given_inputs, config->inputs, config->input_count * sizeof *config->inputs);
+  self->config.steps =
+      memcpy(self->given_steps, config->steps, config->step_count * sizeof *config->steps);
+  self->config.outputs =
+      memcpy(self->given_outputs, config->outputs, config->output_count * sizeof *config->outputs);
   self->layouts.tensors = 0;
-  lw_start_program(&self->task.pass.program, self->steps, self->slots);
-  write_program(&self->task.pass.program, config);
   return LW_OK;
 }
 
@@ -170,11 +178,14 @@ lw_status lw_setup_chain(lw_operator* op, const lw_input* inputs, const lw_outpu
   chain_operator* self = (chain_operator*)op;
   lw_input tensors[LW_MAX_TENSORS];
   const char* names[LW_MAX_TENSORS];
-  for (size_t t = 0; t < self->task.pass.program.tensors; t++) {
-    const bool is_input = t < self->inputs;
-    tensors[t] = is_input ? inputs[t] : lw_as_input(outputs[t - self->inputs]);
-    names[t] = is_input ? input_names[t] : output_names[t - self->inputs];
+  for (size_t t = 0; t < self->config.input_count + self->config.output_count; t++) {
+    const bool is_input = t < self->config.input_count;
+    tensors[t] = is_input ? inputs[t] : lw_as_input(outputs[t - self->config.input_count]);
+    names[t] = is_input ? input_names[t] : output_names[t - self->config.input_count];
   }
   if (lw_move_map(op, &self->task, &self->layouts, tensors)) return LW_OK;
-  return lw_setup_map(op, &self->task, &self->layouts, (lw_map){tensors, names, self->inputs});
+  lw_start_program(&self->task.pass.program, self->steps, self->slots);
+  write_program(&self->task.pass.program, &self->config);
+  return lw_setup_map(op, &self->task, &self->layouts,
+                      (lw_map){tensors, names, self->config.input_count});
 }

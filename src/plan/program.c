@@ -5,9 +5,10 @@
 #include "base/integers.h"
 #include "math/functions.h"
 
-#define UNARY_COST(op, name, cost, ...)                                    \
-  [LW_STEP_UNARY + (op)] = (cost), [LW_STEP_GRADIENT + (op)] = (cost) + 2, \
-                   [LW_STEP_GRADIENT_FROM_Y + (op)] = 3,
+#define UNARY_COST(op, name, cost, ...)                                                    \
+  [LW_STEP_UNARY + (op)] = (cost), [LW_STEP_GRADIENT + (op)] = (cost) + 2,                 \
+                   [LW_STEP_GRADIENT_FROM_Y + (op)] = 3, [LW_STEP_OF_SUM + (op)] = (cost), \
+                   [LW_STEP_GATED + (op)] = (cost),
 #define BINARY_COST(op, name, cost) \
   [LW_STEP_BINARY + (op)] = (cost), [LW_STEP_BINARY_GRADIENT + (op)] = 2 * (cost),
 
@@ -36,6 +37,10 @@ static const arity arities[LW_STEP_END] = {
     [LW_STEP_INFERENCE_GRADIENT] = {4, 3},
     [LW_STEP_TRAINING_GRADIENT] = {6, 1},
 };
+
+size_t lw_step_cost(const lw_step* step) {
+  return costs[step->kind + step->function] + step->inputs + 2U * step->outputs;
+}
 
 void lw_start_program(lw_program* program, lw_step* steps, lw_slot* slots) {
   program->steps = steps;
@@ -93,7 +98,7 @@ lw_step* lw_add_step(lw_program* program, lw_step_kind kind, int function,
     }
   }
   phase->end_step++;
-  program->cost += costs[kind + function] + count.inputs + 2U * count.outputs;
+  program->cost += lw_step_cost(step);
   return step;
 }
 
@@ -105,10 +110,15 @@ lw_step* lw_add_unary_step(lw_program* program, lw_step_kind kind, lw_activation
   return step;
 }
 
+void lw_clamp_result(lw_step* step, lw_activation clamp) {
+  step->clamps = true;
+  step->low = clamp.alpha;
+  step->high = clamp.op == LW_RELU ? INFINITY : clamp.beta;
+}
+
 void lw_add_activated_step(lw_program* program, lw_step_kind kind, int function,
                            const lw_slot_id* inputs, lw_activation activation, lw_slot_id result) {
-  const bool clamps =
-      program->stored_type != LW_I32 && (activation.op == LW_RELU || activation.op == LW_CLAMP);
+  const bool clamps = program->stored_type != LW_I32 && lw_is_clamp(activation);
   const bool in_one_step =
       clamps || activation.op == LW_NO_ACTIVATION || activation.op == LW_IDENTITY;
   const lw_slot_id value = in_one_step ? result : lw_add_temporary(program);
@@ -116,9 +126,7 @@ void lw_add_activated_step(lw_program* program, lw_step_kind kind, int function,
   for (int i = 0; i < arities[kind].inputs; i++) slots[i] = inputs[i];
   slots[arities[kind].inputs] = value;
   lw_step* step = lw_add_step(program, kind, function, slots);
-  step->clamps = clamps;
-  step->low = activation.alpha;
-  step->high = activation.op == LW_RELU ? INFINITY : activation.beta;
+  if (clamps) lw_clamp_result(step, activation);
   if (!in_one_step) {
     lw_add_unary_step(program, LW_STEP_UNARY, activation, (lw_slot_id[]){value, result});
   }
@@ -134,18 +142,22 @@ bool lw_is_read_after(const lw_program* program, size_t step, lw_slot_id slot) {
 }
 
 void lw_share_buffers(lw_program* program) {
-  lw_slot_id holder[LW_MAX_STEPS];
+  uint8_t last_use[LW_MAX_SLOTS];
+  for (size_t s = 0; s < program->step_count; s++) {
+    const lw_step* step = &program->steps[s];
+    for (int i = 0; i < step->inputs + step->outputs; i++) last_use[step->slot[i]] = (uint8_t)s;
+  }
+  uint8_t busy_until[LW_MAX_STEPS];
   program->buffers = 0;
   for (size_t s = 0; s < program->step_count; s++) {
     const lw_step* step = &program->steps[s];
     for (int i = step->inputs; i < step->inputs + step->outputs; i++) {
       if (program->slots[step->slot[i]].role != LW_TEMPORARY) continue;
-      size_t buffer = 0;
       // A step's own inputs stay live: they may be laid out differently from its result.
-      while (buffer < program->buffers && lw_is_read_after(program, s - 1, holder[buffer]))
-        buffer++;
+      size_t buffer = 0;
+      while (buffer < program->buffers && busy_until[buffer] >= s) buffer++;
       program->buffers = lw_max(program->buffers, buffer + 1);
-      holder[buffer] = step->slot[i];
+      busy_until[buffer] = last_use[step->slot[i]];
       program->slots[step->slot[i]].buffer = (uint8_t)buffer;
     }
   }

@@ -15,10 +15,14 @@ typedef enum lw_step_kind {
   LW_STEP_GRADIENT_FROM_Y = LW_STEP_GRADIENT + LW_UNARY_END,  // y, dy -> dx
   LW_STEP_BINARY = LW_STEP_GRADIENT_FROM_Y + LW_UNARY_END,    // a, b -> y
   LW_STEP_BINARY_GRADIENT = LW_STEP_BINARY + LW_BINARY_END,   // a, b, dy -> da, db
-  LW_STEP_WIDEN = LW_STEP_BINARY_GRADIENT + LW_BINARY_END,    // stored value -> f32
-  LW_STEP_NARROW,                                             // f32 -> stored value
-  LW_STEP_LOOKUP,                                             // byte -> table[byte]
-  LW_STEP_BILINEAR,  // stored bytes a, b -> (p0 a + p1) b + p2 a + p3
+  // From here to LW_STEP_BILINEAR, steps are the CPU's alone.
+  LW_STEP_OF_SUM = LW_STEP_BINARY_GRADIENT + LW_BINARY_END,  // a, b -> f(a + b)
+  LW_STEP_GATED = LW_STEP_OF_SUM + LW_UNARY_END,             // a, b -> f(a) * b
+  LW_STEP_WIDEN = LW_STEP_GATED + LW_UNARY_END,              // stored value -> f32
+  LW_STEP_NARROW,                                            // f32 -> stored value
+  LW_STEP_LOOKUP,                                            // byte -> table[byte]
+  LW_STEP_WEIGHTED_SUM,  // a, b -> p0 a + p1 b, with each product rounded
+  LW_STEP_BILINEAR,      // stored bytes a, b -> (p0 a + p1) b + p2 a + p3
   // The rest take per-channel coefficients first, and give sums last. See math/batch_norm.h.
   LW_STEP_SUM,                 // x -> sum
   LW_STEP_MOMENTS,             // centre, x -> two sums
@@ -56,7 +60,8 @@ struct lw_step {
   float parameters[LW_STEP_PARAMETERS];  // alpha and beta, for a unary function
   const uint8_t* table;
   // Set when the program is scheduled for the CPU:
-  bool streams;  // its stores bypass the caches
+  bool streams;       // its stores bypass the caches
+  uint8_t lookahead;  // unless zero, the slot that points to its list of lw_lookahead
   lw_kernel kernel;
 };
 
@@ -119,9 +124,17 @@ lw_step* lw_add_step(lw_program* program, lw_step_kind kind, int function, const
 lw_step* lw_add_unary_step(lw_program* program, lw_step_kind kind, lw_activation function,
                            const lw_slot_id* slots);
 
+static inline bool lw_is_clamp(lw_activation f) { return f.op == LW_RELU || f.op == LW_CLAMP; }
+
+// Fuses such a function onto a step.
+void lw_clamp_result(lw_step* step, lw_activation clamp);
+
 // Adds a step, given without its output, then stores activation(its result) in `result`.
 void lw_add_activated_step(lw_program* program, lw_step_kind kind, int function,
                            const lw_slot_id* inputs, lw_activation activation, lw_slot_id result);
+
+// About how many vector instructions a step takes per vector.
+size_t lw_step_cost(const lw_step* step);
 
 // Lets temporaries share buffers. Until then each has its own.
 void lw_share_buffers(lw_program* program);

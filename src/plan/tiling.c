@@ -173,8 +173,8 @@ static bool cut_periodic(lw_tiling* tiling, const lw_nest* nest, const lw_progra
   if ((repeating & ~tiling->scalars) == 0 || (tiling->sums & ~repeating) != 0) return false;
   const size_t size = nest->size[tiling->inner];
   const size_t limit = column_limit(tiling, program, repeating, lanes);
-  const size_t target =
-      lw_min(size * tiling->width / 16, runs_down(tiling) ? STAGED_COLUMNS : PERIOD_TARGET);
+  if (size * tiling->width <= limit && tiling->inner + 1 < nest->rank) return false;
+  const size_t target = lw_min(size * tiling->width / 16, PERIOD_TARGET);
   const size_t unit = granule(tiling->width, limit);
   tiling->chunk = lw_max(lw_min(target, limit) / tiling->width / unit, 1) * unit;
   return 2 * tiling->chunk <= size;
@@ -213,7 +213,11 @@ static size_t row_limit(const lw_tiling* tiling, const lw_nest* nest, const lw_p
   if (tiling->sums != 0) {
     const size_t terms = terms_from(tiling, nest, tiling->inner + 2);
     const size_t tile = lw_clamp(CACHED_GROUP / terms, STAGED_TILE, SUMMED_TILE);
-    limit = lw_min(limit, runs_down(tiling) ? LW_SUM_RUN : lw_divide_up(tile, columns));
+    if ((tiling->sums & repeating) == 0) {
+      limit = lw_min(limit, runs_down(tiling) ? LW_MAX_KEPT / columns : LW_MAX_KEPT);
+    }
+    limit = lw_min(limit, lw_divide_up(runs_down(tiling) ? SLICE : tile, columns));
+    if (runs_down(tiling)) limit = lw_min(limit, (size_t)LW_SUM_RUN * LW_ROWS_AT_ONCE);
   }
   const size_t multiple = tiling->transposes && limit >= 16 ? 16 : LW_ROWS_AT_ONCE;
   return limit < multiple ? limit : limit / multiple * multiple;
@@ -280,11 +284,9 @@ void lw_cut_tiles(lw_tiling* tiling, const lw_nest* nest, const lw_program* prog
   const size_t inner = tiling->inner;
   tiling->staged = (all_tensors(nest) & ~(tiling->adjacent | tiling->scalars)) | converted |
                    tiling->sums | program->deferred;
-  size_t buffers = program->buffers;
-  for (unsigned rest = tiling->staged; rest != 0; rest &= rest - 1) buffers++;
+  const size_t buffers = program->buffers + lw_count_bits(tiling->staged);
   const size_t most = tiling->transposes ? TRANSPOSED_TILE : STAGED_TILE;
-  tiling->capacity =
-      buffers == 0 ? 0 : lw_min(buffer_capacity(buffers), tiling->sums != 0 ? LW_MAX_KEPT : most);
+  tiling->capacity = buffers == 0 ? 0 : lw_min(buffer_capacity(buffers), most);
 
   tiling->chunks_are_rows = cut_periodic(tiling, nest, program, lanes);
   const bool takes_rows = !tiling->chunks_are_rows && cut_columns(tiling, nest, program, lanes);

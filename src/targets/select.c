@@ -47,16 +47,7 @@ typedef struct isa {
   bool runs;
 } isa;
 
-// A target with no lanes of its own only replaces some tables of the one before it.
-static void overlay(lw_target* target, const lw_target* better) {
-  if (better->lanes != 0) *target = *better;
-  for (size_t type = 0; type < LW_DTYPE_END; type++) {
-    if (better->kernels[type] != NULL) target->kernels[type] = better->kernels[type];
-  }
-}
-
-lw_status lw_select_target(const char* cap, const char* cap_source, lw_target* target,
-                           const char** name) {
+lw_status lw_select_target(const char* cap, const char* cap_source, lw_library_state* library) {
 #define IF_BUILT_0(name) NULL
 #define IF_BUILT_1(name) &lw_target_##name
 #define IF_BUILT(built, name) IF_BUILT_##built(name)
@@ -70,8 +61,12 @@ lw_status lw_select_target(const char* cap, const char* cap_source, lw_target* t
              "%s is \"%.64s\", which is not one of:%s", cap_source, cap, ISAS(LISTED));
   for (size_t i = 0; i <= last && isas[i].runs; i++) {
     if (isas[i].target == NULL) continue;
-    overlay(target, isas[i].target);
-    *name = isas[i].name;
+    const lw_target* target = library->target = isas[i].target;
+    library->isa_name = isas[i].name;
+    for (const lw_kernel_entry* e = target->entries; e < target->entries + target->entry_count;
+         e++) {
+      library->kernels[e->type][e->step][e->variant] = e->kernel;
+    }
   }
   return LW_OK;
 }

@@ -10,6 +10,19 @@
 enum { LW_VARIANTS = 3 };
 typedef lw_kernel lw_kernel_table[LW_STEP_END][LW_VARIANTS];
 
+typedef struct lw_kernel_entry {
+  lw_kernel kernel;
+  uint8_t type;  // that it reads and writes
+  uint8_t step, variant;
+} lw_kernel_entry;
+
+// A cursor over the rows of a later tile, for a kernel to prefetch. It may pass the tensor's end.
+typedef struct lw_lookahead {
+  uintptr_t at, row_end;
+  uintptr_t element_size, row_bytes, pitch;
+  struct lw_lookahead* next;
+} lw_lookahead;
+
 // Two dimensions of a tensor or buffer, with any byte steps.
 typedef struct lw_plane {
   char* data;
@@ -45,8 +58,8 @@ typedef struct lw_channel_kernels {
 
 typedef struct lw_target {
   size_t lanes;
-  // By the type that the kernels read and write. Only LW_F32 has every step.
-  const lw_kernel_table* kernels[LW_DTYPE_END];
+  const lw_kernel_entry* entries;
+  size_t entry_count;
 
   void (*copy)(const lw_plane* to, const lw_plane* from, size_t rows, size_t columns,
                size_t element_size);
