@@ -36,6 +36,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   if(WIN32) # where gcc spills AVX registers to a stack that it has not aligned
     list(APPEND vectorize -Wa,-muse-unaligned-vector-move)
   endif()
+  list(APPEND vectorize -fno-tree-scev-cprop -fno-thread-jumps -falign-jumps=1) # smaller, as fast
 endif()
 if(EMSCRIPTEN) # which calls its processor x86
   add_isa(wasmsimd -msimd128 ${vectorize})

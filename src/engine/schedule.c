@@ -1,12 +1,9 @@
 #include "engine/schedule.h"
 
-#include <string.h>
-
 #include "base/integers.h"
 #include "engine/fuse.h"
+#include "engine/lookahead.h"
 #include "library.h"
-
-enum { LOOKAHEAD_GROUP = 128 << 10 };  // elements: L2 holds two such groups
 
 static const lw_kernel* variants(lw_kernel_table* table, const lw_step* step) {
   return (*table)[step->kind + step->function];
@@ -166,75 +163,6 @@ static void stream_stores(lw_schedule* schedule) {
   }
 }
 
-// Gives a tensor's prefetches to the step of a phase that has the most time to spare for them.
-static void assign_lookahead(lw_schedule* schedule, const lw_phase* phase, size_t t) {
-  const lw_program* program = &schedule->pass->program;
-  size_t best = 0;
-  size_t most_time = 0;
-  for (size_t s = phase->first_step; s < phase->end_step; s++) {
-    const lw_step* step = &program->steps[s];
-    const lw_slot* result = &program->slots[step->slot[step->inputs]];
-    if (result->role == LW_TEMPORARY && (result->one_column || result->one_row)) continue;
-    if (step->lookahead == 0) schedule->prefetched_by[s] = 0;
-    const size_t time = 16 * lw_step_cost(step) / (lw_count_bits(schedule->prefetched_by[s]) + 1);
-    if (time <= most_time) continue;
-    best = s;
-    most_time = time;
-  }
-  if (most_time == 0) return;
-  program->steps[best].lookahead = (uint8_t)program->slot_count;
-  schedule->prefetched_by[best] |= (uint16_t)(1U << t);
-}
-
-static bool is_streamed(const lw_program* program, size_t t) {
-  for (const lw_step* step = program->steps; step < program->steps + program->step_count; step++) {
-    if (step->streams && memchr(step->slot + step->inputs, (int)t, step->outputs) != NULL)
-      return true;
-  }
-  return false;
-}
-
-// Memory idles while steps work in L1, or on a group's second pass, unless they fetch what is next:
-// the next tile, or the next group.
-static void look_ahead(lw_schedule* schedule) {
-  const lw_nest* nest = &schedule->pass->nest;
-  const lw_program* program = &schedule->pass->program;
-  const lw_tiling* tiling = &schedule->tiling;
-  const unsigned streams = tiling->adjacent & ~tiling->per_channel;
-  const bool next_group = program->phase_count > 1 && tiling->groups > 1 &&
-                          nest->count / tiling->groups <= LOOKAHEAD_GROUP;
-  bool in_stages = program->step_count > program->phase_count;
-  for (size_t t = 0; t < nest->tensors; t++) {
-    const unsigned restaged = tiling->staged & ~tiling->per_channel & ~tiling->scalars;
-    in_stages |= (restaged >> t & 1) && nest->stride[tiling->axis[0].dimension][t] != 0;
-  }
-  // The downward loop walks several rows at once, which the hardware's prefetcher follows badly.
-  const bool runs_down = (tiling->per_channel & ~tiling->scalars) != 0;
-  if (!next_group && !in_stages && !runs_down) return;
-  size_t axis = 0;
-  for (size_t tiles = 1; next_group && tiles < tiling->tiles_per_group; axis++)
-    tiles *= tiling->axis[axis].steps;
-  while (axis + 1 < tiling->axes && tiling->axis[axis].steps <= tiling->run) axis++;
-  size_t d = tiling->axis[axis].dimension;
-  size_t distance = tiling->step[d] * (axis == 0 ? tiling->run : 1);
-  if (!next_group && !in_stages) {
-    d = tiling->inner + !tiling->chunks_are_rows;
-    distance = (tiling->chunks_are_rows ? tiling->chunk : 1) * 2 * LW_ROWS_AT_ONCE;
-  }
-  if (distance >= nest->size[d]) return;
-  schedule->lookahead_dimension = d;
-  schedule->lookahead_distance = distance;
-  for (size_t p = next_group ? program->phase_count - 1 : 0; p < program->phase_count; p++) {
-    const lw_phase* phase = &program->phases[p];
-    const unsigned used = next_group ? phase[-1].reads : phase->reads;
-    for (size_t t = 0; t < nest->tensors; t++) {
-      if (!((used & streams) >> t & 1) || nest->stride[d][t] == 0) continue;
-      if (is_alias(nest, t) || is_streamed(program, t)) continue;
-      assign_lookahead(schedule, phase, t);
-    }
-  }
-}
-
 static void weigh(lw_schedule* schedule) {
   // A core of 2025 at its best: vector instructions, and bytes from L2 and DRAM, per nanosecond.
   const float instructions = 20;
@@ -244,13 +172,14 @@ static void weigh(lw_schedule* schedule) {
   const float vectors = (float)(ptrdiff_t)pass->nest.count / (float)(int)schedule->target->lanes;
   schedule->work = vectors * (float)(int)pass->program.cost / instructions;
   schedule->streams = false;
+  for (size_t p = 0; p < LW_MAX_PHASES; p++) schedule->prefetched[p] = 0;
   if (pass->nest.count < 4096) return;
   const float bytes = footprint(pass);
   const bool exceeds_cache = bytes > (float)lw_library.cache_bytes * 0.75F;
   const float moving = bytes / (exceeds_cache ? uncached_bytes : cached_bytes);
   if (moving > schedule->work) schedule->work = moving;
   if (exceeds_cache) stream_stores(schedule);
-  if (bytes > (float)lw_library.cache_bytes / 2) look_ahead(schedule);
+  if (bytes > (float)lw_library.cache_bytes / 2) lw_plan_lookahead(schedule);
 }
 
 void lw_make_schedule(lw_schedule* schedule, lw_pass* pass) {

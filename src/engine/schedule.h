@@ -14,7 +14,7 @@ typedef struct lw_schedule {
   unsigned converted;  // the tensors that kernels see as f32 but are stored otherwise
   float work;          // nanoseconds on one fast core: a guess that errs low
   size_t lookahead_dimension, lookahead_distance;
-  uint16_t prefetched_by[LW_MAX_STEPS];  // a mask of tensors, for each step with a lookahead
+  unsigned prefetched[LW_MAX_PHASES];  // masks of tensors
   lw_tiling tiling;
 } lw_schedule;
 

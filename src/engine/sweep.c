@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "base/integers.h"
+#include "engine/lookahead.h"
 #include "engine/stage.h"
 
 // `rows` rows, each over `span` steps of the tiling's inner dimension.
@@ -22,8 +23,10 @@ typedef struct sweep {
   extent summed;  // the largest tile since the sums were last flushed
   size_t depth;   // additions to each of them since then
   float* scratch;
-  lw_lookahead lookaheads[LW_MAX_TENSORS];
-  lw_rows slots[LW_MAX_SLOTS + 1];  // the last in use points to the running step's lookaheads
+  unsigned prefetched;
+  lw_lookahead lookahead;
+  lw_cursor cursors[LW_MAX_TENSORS];
+  lw_rows slots[LW_MAX_SLOTS + 1];  // the last in use points to the lookahead
 } sweep;
 
 static bool has(unsigned mask, size_t t) { return mask >> t & 1; }
@@ -72,31 +75,10 @@ static void fetch_input(sweep* s, size_t t, char* corner, extent tile) {
            s->scratch);
 }
 
-// Lists cursors for the tensors in a mask, each at a later tile that is taken to be like this one.
-static lw_lookahead* start_lookaheads(sweep* s, unsigned mask, size_t columns) {
-  const lw_schedule* schedule = s->schedule;
-  const ptrdiff_t* strides = schedule->pass->nest.stride[schedule->lookahead_dimension];
-  lw_lookahead* list = NULL;
-  for (size_t t = 0; mask >> t != 0; t++) {
-    if (!has(mask, t)) continue;
-    const uintptr_t size = lw_element_size(schedule->pass->program.formats[t].dtype);
-    const uintptr_t at =
-        (uintptr_t)s->corner[t] + (uintptr_t)strides[t] * schedule->lookahead_distance;
-    s->lookaheads[t] = (lw_lookahead){
-        at, at + columns * size, size, columns * size, (uintptr_t)schedule->tiling.pitch[t], list};
-    list = &s->lookaheads[t];
-  }
-  return list;
-}
-
-static void run_steps(sweep* s, size_t rows, size_t columns) {
+static void run_steps(const sweep* s, size_t rows, size_t columns) {
   const lw_program* program = &s->schedule->pass->program;
   for (size_t i = s->phase.first_step; i < s->phase.end_step; i++) {
     const lw_step* step = &program->steps[i];
-    if (step->lookahead != 0) {
-      s->slots[step->lookahead].data =
-          (char*)start_lookaheads(s, s->schedule->prefetched_by[i], columns);
-    }
     const lw_slot* result = &program->slots[step->slot[step->inputs]];
     const bool hoisted = result->role == LW_TEMPORARY;
     step->kernel(step, s->slots, hoisted && result->one_row ? 1 : rows,
@@ -118,6 +100,9 @@ static void run_tile(sweep* s, extent tile, size_t skipped) {
     }
     s->slots[t].pitch = buffer_pitch(schedule, t, columns);
     if (has(s->phase.reads, t)) fetch_input(s, t, corner, tile);
+  }
+  if (s->prefetched != 0) {
+    s->lookahead.turn = lw_start_cursors(schedule, s->prefetched, s->corner, columns, s->cursors);
   }
   run_steps(s, tile.rows, columns);
   const unsigned staged_outputs = tiling->staged & s->phase.writes;
@@ -227,6 +212,7 @@ static void place_slots(sweep* s, float* arena) {
   const lw_tiling* tiling = &s->schedule->tiling;
   const size_t spacing = tiling->capacity + LW_BUFFER_PADDING;
   s->scratch = arena;
+  s->slots[program->slot_count].data = (char*)&s->lookahead;
   for (size_t t = 0; t < program->tensors; t++) {
     s->held[t] = NULL;
     s->held_extent[t] = (extent){0, 0};
@@ -252,6 +238,8 @@ void lw_sweep(const lw_schedule* schedule, size_t phase, size_t first_tile, size
   sweep s;
   s.schedule = schedule;
   s.phase = schedule->pass->program.phases[phase];
+  s.prefetched = schedule->prefetched[phase];
+  s.lookahead.credit = 0;
   place_slots(&s, arena);
   go_to_tile(&s, first_tile);
   if (s.phase.sums != 0) clear_sums(&s);

@@ -62,18 +62,21 @@ LW_INLINE void move_on(loop_form form, loop_state* s, int rows, ptrdiff_t column
   }
 }
 
-// Asks for a group's worth of each later tile, while this one keeps the core busy.
-LW_INLINE void look_ahead(loop_form form, lw_lookahead* first) {
+// Asks for a later tile's memory while this one keeps the core busy: a group's worth of each tensor
+// in turn, `rate` times in LW_LOOKAHEAD_UNIT groups.
+LW_INLINE void look_ahead(loop_form form, lw_lookahead* ahead, size_t rate) {
   const size_t elements = (size_t)form.group * LW_LANES;
-  for (lw_lookahead* ahead = first; ahead != NULL; ahead = ahead->next) {
+  for (ahead->credit += rate; ahead->credit >= LW_LOOKAHEAD_UNIT;
+       ahead->credit -= LW_LOOKAHEAD_UNIT) {
+    lw_cursor* cursor = ahead->turn = ahead->turn->next;
+    const uintptr_t at = cursor->at;
     LW_UNROLL
-    for (size_t line = 0; line < elements * sizeof(float); line += CACHE_LINE) {
-      LW_PREFETCH(ahead->at + line);
-    }
-    ahead->at += elements * ahead->element_size;
-    if (LW_LIKELY(ahead->at < ahead->row_end)) continue;
-    ahead->row_end += ahead->pitch;
-    ahead->at = ahead->row_end - ahead->row_bytes;
+    for (size_t line = 0; line < elements * sizeof(float); line += CACHE_LINE)
+      LW_PREFETCH(at + line);
+    cursor->at = at + elements * cursor->element_size;
+    if (LW_LIKELY(cursor->at < cursor->row_end)) continue;
+    cursor->row_end += cursor->pitch;
+    cursor->at = cursor->row_end - cursor->row_bytes;
   }
 }
 
@@ -183,7 +186,7 @@ LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, c
     }
     const size_t stop = sums_rows && left > LW_SUM_RUN * width ? left - LW_SUM_RUN * width : 0;
     for (; left >= stop + width; left -= width) {
-      if (LW_LANES > 1 && LW_UNLIKELY(ahead != NULL)) look_ahead(form, ahead);
+      if (LW_LANES > 1 && LW_UNLIKELY(ahead != NULL)) look_ahead(form, ahead, step->lookahead_rate);
       compute(form, function, s, true, 0, LW_LANES);
       move_on(form, s, 0, (ptrdiff_t)width);
     }

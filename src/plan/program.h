@@ -61,7 +61,8 @@ struct lw_step {
   const uint8_t* table;
   // Set when the program is scheduled for the CPU:
   bool streams;       // its stores bypass the caches
-  uint8_t lookahead;  // unless zero, the slot that points to its list of lw_lookahead
+  uint8_t lookahead;  // unless zero, the slot that points to an lw_lookahead
+  uint16_t lookahead_rate;
   lw_kernel kernel;
 };
 

@@ -1,6 +1,7 @@
-// AVX has no 256-bit integer operations, so the other types keep SSE2's kernels.
+// To keep the library small, gradients and the other types keep SSE2's kernels, whose results are
+// the same: neither ISA has FMA.
 #include "simd/avx.h"
 
 #define LW_TARGET lw_target_avx
-#define LW_KERNELS FORWARD_KERNELS GRADIENT_KERNELS
+#define LW_KERNELS FORWARD_KERNELS
 #include "kernels/target.h"

@@ -17,10 +17,17 @@ typedef struct lw_kernel_entry {
 } lw_kernel_entry;
 
 // A cursor over the rows of a later tile, for a kernel to prefetch. It may pass the tensor's end.
-typedef struct lw_lookahead {
+typedef struct lw_cursor {
   uintptr_t at, row_end;
   uintptr_t element_size, row_bytes, pitch;
-  struct lw_lookahead* next;
+  struct lw_cursor* next;  // in a ring
+} lw_cursor;
+
+enum { LW_LOOKAHEAD_UNIT = 256 };
+
+typedef struct lw_lookahead {
+  lw_cursor* turn;
+  size_t credit;
 } lw_lookahead;
 
 // Two dimensions of a tensor or buffer, with any byte steps.
