@@ -23,9 +23,10 @@
   TWO_INPUTS(type, step, 0, name, cost, clamps) TWO_INPUTS(type, step, 2, name, cost, clamps)
 
 #define CHANNEL(type, step, name, per_channel, ...)                                          \
-  MAP(type, step, 0, name, 2, .coefficients = (per_channel), __VA_ARGS__, .down = true)      \
-  MAP(type, step, 1, name, 0, .coefficients = (per_channel), __VA_ARGS__,                    \
-      .scalars = (1U << (per_channel)) - 1)
+  KERNEL(type, step, 0, name, .from = (type), .to = (type), .group = LW_ROWS_AT_ONCE,        \
+         .coefficients = (per_channel), __VA_ARGS__, .down = true)                           \
+  KERNEL(type, step, 1, name, .from = (type), .to = (type), .group = 4, .is_short = true,    \
+         .coefficients = (per_channel), __VA_ARGS__, .scalars = (1U << (per_channel)) - 1)
 #define BATCH_NORM_KERNELS(type)                                                                   \
   CHANNEL(type, LW_STEP_MOMENTS, moments, 1, .inputs = 2, .sums = 2)                               \
   CHANNEL(type, LW_STEP_NORMALIZE, normalize, 3, .inputs = 4, .outputs = 1, .may_clamp = true)     \

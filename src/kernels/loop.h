@@ -139,15 +139,21 @@ LW_INLINE void compute(loop_form form, lane_function function, loop_state* s, bo
   }
   LW_UNROLL
   for (int k = 0; k < form.sums; k++) {
-    const vf sum = whole ? sums[k] : v_keep_first(sums[k], n);
-    if (form.down) {
-      float* total = (float*)address(form, s, form.inputs + form.outputs + k, 0);
-      v_store(total, v_add(v_load(total), sum));
-    } else {
-      s->sums[k] = v_add(s->sums[k], sum);
-    }
+    s->sums[k] = v_add(s->sums[k], whole ? sums[k] : v_keep_first(sums[k], n));
   }
 }
+
+// In the downward form, adds what a column's rows have summed to its total.
+LW_INLINE void store_column_sums(loop_form form, loop_state* s) {
+  if (!form.down) return;
+  LW_UNROLL
+  for (int k = 0; k < form.sums; k++) {
+    float* total = (float*)address(form, s, form.inputs + form.outputs + k, 0);
+    v_store(total, v_add(v_load(total), s->sums[k]));
+  }
+}
+
+LW_INLINE void clear_sums(loop_state* s) { s->sums[0] = s->sums[1] = v_splat(-0.0F); }
 
 // How many columns to take apart so that the stores after them are aligned. Sums forgo that, as
 // it would tie their order to the address.
@@ -174,20 +180,24 @@ LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, c
   const bool sums_rows = form.sums > 0 && !form.down;
   const bool may_be_ragged = LW_LANES * form.group > 1;
   vf totals[LW_MAX_SUMS] = {v_splat(0), v_splat(0)};
-  s->sums[0] = s->sums[1] = v_splat(0);
+  clear_sums(s);
   size_t ragged = align_stores(form, s, step, columns);
   if (form.down && height < form.group) ragged = columns;
   for (size_t left = columns - ragged;;) {
     while (may_be_ragged && ragged > 0) {
       const size_t n = lw_min(ragged, LW_LANES);
+      if (form.down) clear_sums(s);
       for (int m = 0; m < height; m++) compute(form, function, s, false, m, n);
+      store_column_sums(form, s);
       move_on(form, s, 0, (ptrdiff_t)n);
       ragged -= n;
     }
     const size_t stop = sums_rows && left > LW_SUM_RUN * width ? left - LW_SUM_RUN * width : 0;
     for (; left >= stop + width; left -= width) {
       if (LW_LANES > 1 && LW_UNLIKELY(ahead != NULL)) look_ahead(form, ahead, step->lookahead_rate);
+      if (form.down) clear_sums(s);
       compute(form, function, s, true, 0, LW_LANES);
+      store_column_sums(form, s);
       move_on(form, s, 0, (ptrdiff_t)width);
     }
     if (form.is_short && stop == 0) {
@@ -206,10 +216,8 @@ LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, c
       continue;
     }
     LW_UNROLL
-    for (int k = 0; k < form.sums; k++) {
-      totals[k] = v_add(totals[k], s->sums[k]);
-      s->sums[k] = v_splat(0);
-    }
+    for (int k = 0; k < form.sums; k++) totals[k] = v_add(totals[k], s->sums[k]);
+    clear_sums(s);
   }
   if (!sums_rows) return;
   LW_UNROLL
