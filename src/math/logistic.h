@@ -35,18 +35,19 @@ LW_INLINE vf f_sigmoid_gradient(vf x, vf dy, vf alpha, vf beta) {
 }
 
 LW_INLINE vf f_tanh(vf x, vf alpha, vf beta) {
-  const vf a = v_at_most(v_abs(x), v_splat(9.5f));
 #if LW_LOOKUP_BITS == 5
-  return v_copysign(piecewise(a, 0.75f, LW_TERMS(kTanhPieces)), x);
+  return v_copysign(piecewise(v_at_most(v_abs(x), v_splat(9.5f)), 0.75f, LW_TERMS(kTanhPieces)), x);
 #else
-  // (e^2a - 1) / (e^2a + 1), with the subtraction done on the scale, where it is exact.
+  // (e^2x - 1) / (e^2x + 1) in the quotient form, with the ones moved onto the scale, where nothing
+  // cancels.
+  x = clamp_to(x, -9.5f, 9.5f);
   vf half_scale;
-  const vf n = nearest_power_of_two(a, 2 * LW_LOG2E, -1, &half_scale);
-  const vf z = v_fnma(n, v_splat(LW_LN2 / 2), a);
+  const vf n = nearest_power_of_two(x, 2 * LW_LOG2E, -1, &half_scale);
+  const vf z = v_fnma(n, v_splat(LW_LN2 / 2), x);
   const vf square = v_mul(z, z);
-  const vf even = v_fma(square, exp_even_factor(square, 2), v_splat(1));
-  const vf numerator = v_fma(v_sub(half_scale, v_splat(0.5f)), v_add(even, z), z);
-  return v_or(v_div_nearly(numerator, v_add(numerator, v_sub(even, z))), v_sign_bit(x));
+  const vf sum = v_add(v_fma(square, exp_even_factor(square, 2), z), v_splat(1));
+  const vf deficit = v_sub(v_splat(0.5f), half_scale);
+  return v_div_nearly(v_fnma(deficit, sum, z), v_sub(v_fnma(deficit, sum, sum), z));
 #endif
 }
 LW_INLINE vf f_tanh_gradient_from_y(vf y, vf dy, vf alpha, vf beta) {
