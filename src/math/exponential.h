@@ -95,10 +95,12 @@ LW_INLINE vf expm1_of_negative(vf x) {
 
 // ---- Functions ---------------------------------------------------------------------------------
 
+// Error: under 2.9 ULP.
 LW_INLINE vf f_exp(vf x, vf alpha, vf beta) { return exponential(x); }
 LW_INLINE vf f_exp_gradient_from_y(vf y, vf dy, vf alpha, vf beta) { return v_mul(dy, y); }
 LW_INLINE vf f_exp_gradient(vf x, vf dy, vf alpha, vf beta) { return v_mul(dy, exponential(x)); }
 
+// Error: under 3.0 ULP.
 LW_INLINE vf f_elu(vf x, vf alpha, vf beta) {
 #if LW_LOOKUP_BITS == 5
   const vf curve = piecewise(v_abs_at_most(x, v_splat(19)), 1.5f, LW_TERMS(kEluPieces));

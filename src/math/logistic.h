@@ -23,6 +23,7 @@ LW_INLINE vf gated_slope(vf x, vf weight) {
   return v_div_nearly(v_mul(t, v_add(sum, weight)), v_mul(sum, sum));
 }
 
+// Error: under 3.8 ULP.
 LW_INLINE vf f_sigmoid(vf x, vf alpha, vf beta) { return logistic(x); }
 LW_INLINE vf f_sigmoid_gradient_from_y(vf y, vf dy, vf alpha, vf beta) {
   return v_mul(dy, v_fnma(y, y, y));
@@ -34,6 +35,7 @@ LW_INLINE vf f_sigmoid_gradient(vf x, vf dy, vf alpha, vf beta) {
   return v_mul(dy, v_div_nearly(t, v_mul(sum, sum)));
 }
 
+// Error: under 4.0 ULP.
 LW_INLINE vf f_tanh(vf x, vf alpha, vf beta) {
 #if LW_LOOKUP_BITS == 5
   return v_copysign(piecewise(v_at_most(v_abs(x), v_splat(9.5f)), 0.75f, LW_TERMS(kTanhPieces)), x);
@@ -57,6 +59,7 @@ LW_INLINE vf f_tanh_gradient(vf x, vf dy, vf alpha, vf beta) {
   return v_mul(dy, f_sigmoid_gradient(v_add(x, x), v_splat(4), alpha, beta));
 }
 
+// Error: under 3.8 ULP.
 LW_INLINE vf f_silu(vf x, vf alpha, vf beta) {
   x = v_at_least(x, v_splat(-LW_EXP_CEILING));
   return v_div_nearly(x, logistic_divisor(x));
@@ -71,6 +74,7 @@ LW_INLINE vf gelu_tanh_cubic(vf x, float weight) {
   const float scale = 1.59576912f;  // sqrt(8 / pi)
   return v_mul(x, v_fma(v_mul(x, x), v_splat(weight * 0.044715f * scale), v_splat(scale)));
 }
+// Error: under 2.2 ULP for x >= 0.
 LW_INLINE vf f_gelu_tanh(vf x, vf alpha, vf beta) {
   x = v_at_least(x, v_splat(-11));
   return v_div_nearly(
@@ -82,6 +86,7 @@ LW_INLINE vf f_gelu_tanh_gradient(vf x, vf dy, vf alpha, vf beta) {
   return v_mul(dy, gated_slope(argument, gelu_tanh_cubic(x, 3)));
 }
 
+// Error: under 3.7 ULP.
 LW_INLINE vf f_softplus(vf x, vf alpha, vf beta) {
   // log(1 + t) = 2 atanh(z / 2), with z = t / (1 + t / 2). Since z = t - z t / 2, the rounding of z
   // reaches only the smaller term.
@@ -99,6 +104,7 @@ LW_INLINE vf f_softplus_gradient(vf x, vf dy, vf alpha, vf beta) { return v_mul(
 // With t = e^x, tanh(softplus(x)) = n / (n + 2) for n = t (t + 2).
 LW_INLINE vf mish_numerator(vf t) { return v_fma(t, t, v_add(t, t)); }
 
+// Error: under 5.7 ULP.
 LW_INLINE vf f_mish(vf x, vf alpha, vf beta) {
   x = v_at_least(x, v_splat(LW_EXP_FLOOR));
   const vf n = mish_numerator(bounded_exp(v_at_most(x, v_splat(LW_LOGISTIC_CEILING))));

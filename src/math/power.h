@@ -84,6 +84,7 @@ LW_INLINE vf signed_power(vf magnitude, vf a, vf b, float odd_offset) {
   return v_select(whole, y, v_select(negative, v_splat(NAN), magnitude));
 }
 
+// Error: under 1.6 ULP, on a sample.
 LW_INLINE vf f_pow(vf a, vf b) {
   const wide_float exponent = {b, v_splat(0)};
   return signed_power(power_of_magnitude(a, wide_log(v_abs(a)), exponent), a, b, 0);

@@ -46,6 +46,7 @@ LW_INLINE vf f_sqrt_gradient(vf x, vf dy, vf alpha, vf beta) {
   return v_mul(dy, v_mul(reciprocal_root(x), v_splat(0.5f)));
 }
 
+// Error: under 1.5 ULP.
 LW_INLINE vf f_rsqrt(vf x, vf alpha, vf beta) { return reciprocal_root(x); }
 LW_INLINE vf f_rsqrt_gradient_from_y(vf y, vf dy, vf alpha, vf beta) {
   // In this order no partial product overflows before the result does.

@@ -47,6 +47,7 @@ LW_INLINE vf sine(vf x, bool cosine) {
   return sine_of_large(x, y, cosine);
 }
 
+// Error: under 2.5 ULP, like the cosine.
 LW_INLINE vf f_sin(vf x, vf alpha, vf beta) { return sine(x, false); }
 LW_INLINE vf f_sin_gradient(vf x, vf dy, vf alpha, vf beta) { return v_mul(dy, sine(x, true)); }
 
