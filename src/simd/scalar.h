@@ -86,6 +86,7 @@ LW_INLINE void v_store_u8(uint8_t* to, vi x) { *to = (uint8_t)vi_min(vi_max(x, 0
 
 LW_INLINE float v_sum(vf x) { return x; }
 LW_INLINE vf v_add_pairs(vf a, vf b) { return a + b; }
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is that of every ISA.
 LW_INLINE void v_transpose(vf rows[LW_LANES]) { (void)rows; }
 
 #define v_iota v_iota
