@@ -42,7 +42,7 @@ add_library(test_support OBJECT
   support/scene.cc support/tensor.cc support/type.cc support/workloads.cc)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC lanewise PRIVATE fp16)
-target_compile_options(test_support PRIVATE -O1)
+target_compile_options(test_support PRIVATE -O2)
 set_target_properties(test_support PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 # Suites are left unoptimised, which compiles several times as fast.

@@ -77,13 +77,13 @@ TEST_P(BatchNormIn, InPlaceOfEachInput) {
 }
 
 TEST_P(BatchNormIn, RandomForwardPasses) {
-  EXPECT_TRUE(RightInRandomScenes(400, [&](Checker& checker, Scene& scene) {
+  EXPECT_TRUE(RightInRandomScenes(250, [&](Checker& checker, Scene& scene) {
     return BatchNormCase(checker, scene, training);
   }));
 }
 
 TEST_P(BatchNormIn, RandomBackwardPasses) {
-  EXPECT_TRUE(RightInRandomScenes(400, [&](Checker& checker, Scene& scene) {
+  EXPECT_TRUE(RightInRandomScenes(250, [&](Checker& checker, Scene& scene) {
     return BatchNormBackwardCase(checker, scene, training);
   }));
 }

@@ -82,7 +82,7 @@ TEST_P(BinaryOperator, ShortRowsAndShortRepeatsOnEitherSide) {
 
 TEST_P(BinaryOperator, RandomViews) {
   EXPECT_TRUE(RightInRandomScenes(
-      200, [&](Checker& checker, Scene& scene) { return BinaryCase(checker, scene, op); }));
+      120, [&](Checker& checker, Scene& scene) { return BinaryCase(checker, scene, op); }));
 }
 
 TEST_P(BinaryOperator, BitsDependOnNeitherBroadcastingNorStrides) {

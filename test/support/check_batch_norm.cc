@@ -123,7 +123,7 @@ Fault Checker::Backward(const BatchNorm& norm) {
   for (size_t i = 0; i < dy.size(); i++) {
     inner[i] = Gradient(norm.activation, model.BeforeActivation(i), dy[i]);
     scale_sums[model.channel[i]].Add(inner[i] * model.Normalised(i));
-    bias_sums[model.channel[i]].Add(inner[i]);
+    bias_sums[model.channel[i]].Add(Gradient(1, inner[i]));
   }
   Estimates dscale(model.channels);
   Estimates dbias(model.channels);

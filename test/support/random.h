@@ -14,11 +14,13 @@ namespace lwtest {
 class Random {
  public:
   // The bytes of `script` make the first choices.
-  explicit Random(uint32_t seed, std::string_view script = {})
-      : engine_(std::mt19937(seed)()), script_(script) {}
+  explicit Random(uint32_t seed, std::string_view script = {}) : engine_(seed), script_(script) {
+    const uint64_t first = engine_();
+    engine_.seed(first ^ first >> 29);  // so that neighbouring seeds have nothing in common
+  }
 
   int Below(size_t limit) {
-    if (script_.empty() || limit > 256) return static_cast<int>((engine_() >> 4) % limit);
+    if (script_.empty() || limit > 256) return static_cast<int>(uint64_t{Bits()} * limit >> 32);
     const auto byte = static_cast<uint8_t>(script_.front());
     script_.remove_prefix(1);
     return static_cast<int>(byte % limit);
@@ -27,14 +29,8 @@ class Random {
   int Between(int low, int high) { return low + Below(high - low + 1); }
   bool OneIn(size_t n) { return Below(n) == 0; }
 
-  uint32_t Bits() {
-    const auto high = static_cast<uint32_t>(engine_() << 16);
-    return high ^ static_cast<uint32_t>(engine_());
-  }
-
-  double Uniform(double low, double high) {
-    return low + (high - low) * static_cast<double>(engine_()) / std::minstd_rand::max();
-  }
+  uint32_t Bits() { return static_cast<uint32_t>(engine_() >> 32); }
+  double Uniform(double low, double high) { return low + (high - low) * (Bits() * 0x1p-32); }
 
   template <class List>
   auto Pick(const List& list) {
@@ -53,7 +49,7 @@ class Random {
   }
 
  private:
-  std::minstd_rand engine_;
+  std::linear_congruential_engine<uint64_t, 6364136223846793005U, 1442695040888963407U, 0> engine_;
   std::string_view script_;
 };
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 namespace reference {
@@ -221,7 +222,12 @@ inline Partials Derivative(lw_binary_op op, double a, double b) {
 
 // The distance between neighbouring f32 values around `exact`.
 inline double Ulp(double exact) {
-  return std::ldexp(1.0, std::clamp(std::ilogb(exact), -126, 127) - 23);
+  double power = std::clamp(std::abs(exact), 0x1p-126, 0x1p127);
+  uint64_t bits = 0;
+  std::memcpy(&bits, &power, sizeof bits);
+  bits = bits >> 52 << 52;  // drops the fraction, much faster than ilogb and ldexp do
+  std::memcpy(&power, &bits, sizeof bits);
+  return std::isnan(exact) ? 0x1p-149 : power * 0x1p-23;
 }
 
 // |got - exact|, where an overflow counts as 2^128; infinite if only one of them is NaN.
