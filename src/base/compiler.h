@@ -35,7 +35,8 @@
 #define LW_UNROLL_BY(count) LW_PRAGMA(GCC unroll count)
 #define LW_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define LW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define LW_PREFETCH(address) __builtin_prefetch((const void*)(address))  // NOLINT(performance-no-int-to-ptr)
+#define LW_PREFETCH(address) \
+  __builtin_prefetch((const void*)(address))  // NOLINT(performance-no-int-to-ptr)
 #if defined(__clang__)
 #define LW_COLD_PRINTF(string, first) __attribute__((cold, format(printf, string, first)))
 #else  // to mingw's gcc, plain `printf` is Microsoft's old one

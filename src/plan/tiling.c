@@ -18,7 +18,7 @@ enum {
   SUMMED_TILE = 16 << 10,
   SLICE = 32 << 10,
   ENOUGH_TASKS = 64,
-  FREE_SCRATCH_BYTES = 128 << 10,  // partial sums may take this, or a byte per 64 elements
+  SLICE_TERMS = 1024,  // which keeps scratch under 1% of a 16-bit tensor
 };
 
 static unsigned all_tensors(const lw_nest* nest) { return (1U << nest->tensors) - 1; }
@@ -189,10 +189,6 @@ static bool cut_columns(lw_tiling* tiling, const lw_nest* nest, const lw_program
   size_t limit = column_limit(tiling, program, repeating, lanes);
   if (tiling->transposes) {
     limit = lw_min(limit, lw_max(TRANSPOSED_COLUMNS, tiling->capacity / rows / 16 * 16));
-  } else if (tiling->sums != 0 && runs_down(tiling) && nest->count <= (size_t)16 * CACHED_GROUP) {
-    // Narrower groups give a small tensor's threads one each, which saves a fork.
-    const size_t terms = terms_from(tiling, nest, tiling->inner + 1);
-    limit = lw_min(limit, lw_max(SLICE / terms, SHORT_PERIOD));
   }
   tiling->chunk = even_chunk(tiling, nest, limit);
   const unsigned costly = tiling->per_channel | (tiling->inner > 0 ? tiling->staged : 0);
@@ -211,12 +207,16 @@ static size_t row_limit(const lw_tiling* tiling, const lw_nest* nest, const lw_p
     limit = tiling->capacity;
   }
   if (tiling->sums != 0) {
+    // Later steps should find the tile in L1.
+    const bool is_stepwise = program->step_count > program->phase_count;
     const size_t terms = terms_from(tiling, nest, tiling->inner + 2);
-    const size_t tile = lw_clamp(CACHED_GROUP / terms, STAGED_TILE, SUMMED_TILE);
+    const size_t tile = is_stepwise ? (size_t)2 * STAGED_TILE
+                                    : lw_clamp(CACHED_GROUP / terms, STAGED_TILE, SUMMED_TILE);
     if ((tiling->sums & repeating) == 0) {
       limit = lw_min(limit, runs_down(tiling) ? LW_MAX_KEPT / columns : LW_MAX_KEPT);
     }
-    limit = lw_min(limit, lw_divide_up(runs_down(tiling) ? SLICE : tile, columns));
+    limit = lw_min(limit,
+                   lw_divide_up(runs_down(tiling) && !is_stepwise ? SUMMED_TILE : tile, columns));
     if (runs_down(tiling)) limit = lw_min(limit, (size_t)LW_SUM_RUN * LW_ROWS_AT_ONCE);
   }
   const size_t multiple = tiling->transposes && limit >= 16 ? 16 : LW_ROWS_AT_ONCE;
@@ -270,9 +270,10 @@ static void number_summed_tiles(lw_tiling* tiling, const lw_nest* nest, size_t r
   }
   tiling->groups = tiling->tiles / tiling->tiles_per_group;
 
-  const size_t slice_bytes = tiling->groups * tiling->kept * LW_MAX_SUMS * sizeof(double);
-  const size_t most = lw_min(lw_min(tiling->tiles_per_group, nest->count / tiling->groups / SLICE),
-                             lw_max(FREE_SCRATCH_BYTES, nest->count / 64) / slice_bytes);
+  // Partial sums take scratch and cross between cores, so each stands for many terms.
+  const size_t group = nest->count / tiling->groups;
+  const size_t most = lw_min(lw_min(tiling->tiles_per_group, group / SLICE),
+                             lw_max(group / tiling->kept / SLICE_TERMS, 2));
   tiling->slices = 1;
   while (tiling->groups * tiling->slices < ENOUGH_TASKS && 2 * tiling->slices <= most) {
     tiling->slices *= 2;
