@@ -14,7 +14,7 @@
   X(LW_LEAKY_RELU, leaky_relu, 3, ALPHA, FROM_X)        \
   X(LW_ELU, elu, 15, ALPHA, FROM_X)                     \
   X(LW_HARDSIGMOID, hardsigmoid, 3, ALPHA_BETA, FROM_X) \
-  X(LW_HARDSWISH, hardswish, 5, NONE, FROM_X)           \
+  X(LW_HARDSWISH, hardswish, 4, NONE, FROM_X)           \
   X(LW_SIGMOID, sigmoid, 13, NONE, FROM_X_OR_Y)         \
   X(LW_TANH, tanh, 15, NONE, FROM_X_OR_Y)               \
   X(LW_GELU, gelu, 20, NONE, FROM_X)                    \

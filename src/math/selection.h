@@ -40,10 +40,12 @@ LW_INLINE vf f_hardsigmoid_gradient(vf x, vf dy, vf alpha, vf beta) {
   return unless_nan(x, v_keep(sloped, v_mul(dy, alpha)));
 }
 
-// Error: under 2.4 ULP.
+// Error: under 3.3 ULP.
 LW_INLINE vf f_hardswish(vf x, vf alpha, vf beta) {
   const vf bounded = v_at_least(x, v_splat(-3));
-  const vf gate = v_mul(v_add(bounded, v_splat(3)), v_splat(1.0f / 6));
+  // Just above 1/6 and short enough to triple exactly, so the gate is 0 at -3 and reaches 1 at 3.
+  const float sixth = 0x1.555558p-3f;
+  const vf gate = v_fma(bounded, v_splat(sixth), v_splat(3 * sixth));
   return v_mul(bounded, v_at_most(gate, v_splat(1)));
 }
 LW_INLINE vf f_hardswish_gradient(vf x, vf dy, vf alpha, vf beta) {
