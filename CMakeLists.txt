@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.21)
-project(lanewise VERSION 0.1.0 LANGUAGES C
+
+file(STRINGS include/lanewise.h version REGEX "^#define LW_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(lanewise VERSION ${version} LANGUAGES C
         DESCRIPTION "Elementwise and batch-norm operators for ML runtimes")
 
 option(LANEWISE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

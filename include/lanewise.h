@@ -17,6 +17,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define LW_VERSION_MAJOR 0
+#define LW_VERSION_MINOR 1
+#define LW_VERSION_PATCH 0
+#define LW_VERSION (LW_VERSION_MAJOR * 10000 + LW_VERSION_MINOR * 100 + LW_VERSION_PATCH)
+
+#ifndef LW_API
+#define LW_API /* the build of a shared library defines it, to export these functions alone */
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -36,12 +45,15 @@ typedef enum lw_status {
   LW_ERROR_DEVICE,
 } lw_status;
 
-const char* lw_status_name(lw_status status);
+LW_API const char* lw_status_name(lw_status status);
 
 /* Why this thread's last failed call failed, with the offending values. Never NULL. */
-const char* lw_last_error(void);
+LW_API const char* lw_last_error(void);
 
 /* ---- Library --------------------------------------------------------------------------- */
+
+/* The LW_VERSION of the library that is loaded. */
+LW_API int lw_version(void);
 
 typedef struct lw_options {
   const char* max_isa; /* caps the choice; NULL: the environment variable LANEWISE_ISA, if set */
@@ -52,10 +64,10 @@ typedef struct lw_options {
 
 /* Selects the microkernels for this processor, once. Thread-safe. The first operator calls it with
  * NULL if you have not; options given after that are a LW_ERROR_STATE. */
-lw_status lw_initialize(const lw_options* options);
+LW_API lw_status lw_initialize(const lw_options* options);
 
 /* "scalar", "sse2", "avx", "avx2", "avx512", "neon", "wasmsimd", ... */
-const char* lw_isa_name(void);
+LW_API const char* lw_isa_name(void);
 
 /* ---- Tensors --------------------------------------------------------------------------- */
 
@@ -88,8 +100,8 @@ typedef struct lw_output {
 } lw_output;
 
 /* NumPy's broadcasting rule. `shape` has room for the larger rank. */
-lw_status lw_broadcast_shape(size_t a_rank, const int64_t* a_shape, size_t b_rank,
-                             const int64_t* b_shape, int64_t* shape);
+LW_API lw_status lw_broadcast_shape(size_t a_rank, const int64_t* a_shape, size_t b_rank,
+                                    const int64_t* b_shape, int64_t* shape);
 
 /* ---- Operators ------------------------------------------------------------------------- */
 
@@ -122,10 +134,10 @@ typedef struct lw_context {
 
 /* A CPU operator has finished when this returns. A CUDA operator belongs to the device that was
  * current at create; its run only enqueues on the stream, and can be captured in a graph. */
-lw_status lw_run(lw_operator* op, const lw_context* context);
+LW_API lw_status lw_run(lw_operator* op, const lw_context* context);
 
 /* Accepts NULL. */
-void lw_destroy(lw_operator* op);
+LW_API void lw_destroy(lw_operator* op);
 
 /* ---- Unary: y = f(x) ------------------------------------------------------------------- */
 
@@ -179,17 +191,17 @@ typedef struct lw_unary_config {
   lw_device device;
 } lw_unary_config;
 
-lw_status lw_create_unary(const lw_unary_config* config, lw_operator** op);
-lw_status lw_setup_unary(lw_operator* op, lw_input x, lw_output y);
+LW_API lw_status lw_create_unary(const lw_unary_config* config, lw_operator** op);
+LW_API lw_status lw_setup_unary(lw_operator* op, lw_input x, lw_output y);
 
 /* dx = dy * f'(x). Give x, y or both (the other all zero). y alone serves relu, sigmoid, tanh,
  * sqrt, rsqrt, reciprocal and exp. Like every gradient here, dx is overwritten, not added to. */
-lw_status lw_setup_unary_backward(lw_operator* op, lw_input x, lw_input y, lw_input dy,
-                                  lw_output dx);
+LW_API lw_status lw_setup_unary_backward(lw_operator* op, lw_input x, lw_input y, lw_input dy,
+                                         lw_output dx);
 
 /* Create, set up and run on the CPU in one call that allocates nothing. */
-lw_status lw_unary(const lw_unary_config* config, lw_input x, lw_output y,
-                   const lw_context* context);
+LW_API lw_status lw_unary(const lw_unary_config* config, lw_input x, lw_output y,
+                          const lw_context* context);
 
 /* ---- Binary: y = activation(a op b), broadcasting -------------------------------------- */
 
@@ -214,20 +226,20 @@ typedef struct lw_binary_config {
   lw_device device;
 } lw_binary_config;
 
-lw_status lw_create_binary(const lw_binary_config* config, lw_operator** op);
+LW_API lw_status lw_create_binary(const lw_binary_config* config, lw_operator** op);
 
 /* y has exactly the broadcast shape of a and b. */
-lw_status lw_setup_binary(lw_operator* op, lw_input a, lw_input b, lw_output y);
+LW_API lw_status lw_setup_binary(lw_operator* op, lw_input a, lw_input b, lw_output y);
 
 /* da and db have the shapes of a and b: each is summed over the dimensions that its operand was
  * broadcast along. One with NULL data is not computed. Without an activation, add and sub need
  * only the shapes of a and b. */
-lw_status lw_setup_binary_backward(lw_operator* op, lw_input a, lw_input b, lw_input dy,
-                                   lw_output da, lw_output db);
+LW_API lw_status lw_setup_binary_backward(lw_operator* op, lw_input a, lw_input b, lw_input dy,
+                                          lw_output da, lw_output db);
 
 /* Create, set up and run on the CPU in one call that allocates nothing. */
-lw_status lw_binary(const lw_binary_config* config, lw_input a, lw_input b, lw_output y,
-                    const lw_context* context);
+LW_API lw_status lw_binary(const lw_binary_config* config, lw_input a, lw_input b, lw_output y,
+                           const lw_context* context);
 
 /* ---- Batch norm: y = activation((x - mean) / sqrt(var + epsilon) * scale + bias + residual) */
 
@@ -277,9 +289,10 @@ typedef struct lw_batch_norm_backward_args {
   lw_output dresidual;
 } lw_batch_norm_backward_args;
 
-lw_status lw_create_batch_norm(const lw_batch_norm_config* config, lw_operator** op);
-lw_status lw_setup_batch_norm(lw_operator* op, const lw_batch_norm_args* args);
-lw_status lw_setup_batch_norm_backward(lw_operator* op, const lw_batch_norm_backward_args* args);
+LW_API lw_status lw_create_batch_norm(const lw_batch_norm_config* config, lw_operator** op);
+LW_API lw_status lw_setup_batch_norm(lw_operator* op, const lw_batch_norm_args* args);
+LW_API lw_status lw_setup_batch_norm_backward(lw_operator* op,
+                                              const lw_batch_norm_backward_args* args);
 
 /* ---- Chains: an expression of unary and binary steps, in one pass over memory ------------ */
 
@@ -325,11 +338,11 @@ typedef struct lw_chain_config {
   lw_device device;
 } lw_chain_config;
 
-lw_status lw_create_chain(const lw_chain_config* config, lw_operator** op);
+LW_API lw_status lw_create_chain(const lw_chain_config* config, lw_operator** op);
 
 /* One view per input and output of the config. Every output has the broadcast shape of all the
  * inputs, and may be exactly an input: steps see the inputs as they were before the run. */
-lw_status lw_setup_chain(lw_operator* op, const lw_input* inputs, const lw_output* outputs);
+LW_API lw_status lw_setup_chain(lw_operator* op, const lw_input* inputs, const lw_output* outputs);
 
 #ifdef __cplusplus
 }

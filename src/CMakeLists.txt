@@ -2,7 +2,15 @@ file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c plan/*.c engine/*.c parallel/*.
 add_library(lanewise ${sources} targets/select.c)
 target_include_directories(lanewise PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-set_target_properties(lanewise PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# Before 1.0, a minor version may change the ABI.
+set_target_properties(lanewise PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+if(BUILD_SHARED_LIBS AND WIN32)
+  target_compile_definitions(lanewise PRIVATE "LW_API=__declspec(dllexport)")
+elseif(BUILD_SHARED_LIBS)
+  target_compile_definitions(lanewise PRIVATE "LW_API=__attribute__((visibility(\"default\")))")
+endif()
 # Results must not depend on where a compiler chooses to fuse. -O3 only makes the code larger.
 target_compile_options(lanewise PRIVATE -ffp-contract=off -fno-math-errno -Wno-unused-parameter
                                         -fno-tree-slp-vectorize $<$<CONFIG:Release>:-O2>

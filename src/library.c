@@ -47,6 +47,8 @@ lw_status lw_initialize(const lw_options* options) {
   return LW_OK;
 }
 
+int lw_version(void) { return LW_VERSION; }
+
 const char* lw_isa_name(void) {
   return lw_initialize(NULL) == LW_OK ? lw_library.isa_name : "none";
 }
