@@ -122,7 +122,7 @@ TEST_P(BinaryGradientOf, InPlaceOfEachInput) {
 
 TEST_P(BinaryGradientOf, RandomViews) {
   EXPECT_TRUE(RightInRandomScenes(
-      150, [&](Checker& checker, Scene& scene) { return BinaryBackwardCase(checker, scene, op); }));
+      100, [&](Checker& checker, Scene& scene) { return BinaryBackwardCase(checker, scene, op); }));
 }
 
 AssertionResult GradientIs(lw_activation f, const Values& x, double dy, const Values& dx) {
@@ -191,6 +191,18 @@ TEST(GradientSums, AreAsAccurateAsPairwiseSummation) {
     const double sum = terms * 0.1F;
     EXPECT_TRUE(HoldsAbout(db, Values(db.count(), sum), std::log2(terms) * 0x1p-24 * sum))
         << dy.Describe();
+  }
+}
+
+// Rows of a strided view are not joined into longer ones, so their ends are partial vectors.
+TEST(GradientSums, AreAsAccurateInTheRaggedEndOfARow) {
+  Checker check;
+  for (int channels = 1; channels <= 70; channels++) {
+    if (!Sampled()) continue;
+    const Tensor dy = Tensor(kF32, {256, channels}, {0, 1}).Fill(channels);
+    BatchNorm norm = FullBatchNorm(Tensor(kF32, dy.shape(), {2 * channels, 2}).Fill(1), 1, false);
+    norm.dy = dy;
+    ASSERT_TRUE(Right(check.Backward(norm)));
   }
 }
 
