@@ -1,9 +1,12 @@
 #include "engine/schedule.h"
 
+#include "base/compiler.h"
 #include "base/integers.h"
 #include "engine/fuse.h"
 #include "engine/lookahead.h"
 #include "library.h"
+
+enum { UNSHARED = 256 };  // so few elements are not even cut into tiles
 
 static const lw_kernel* variants(lw_kernel_table* table, const lw_step* step) {
   return (*table)[step->kind + step->function];
@@ -53,7 +56,7 @@ static bool commutes(const lw_step* step) {
 }
 
 // Picks a step's kernel, or else returns a scalar input that it needs spread along the rows.
-static lw_slot* pick_kernel(lw_schedule* schedule, lw_kernel_table* table, lw_step* step) {
+LW_INLINE lw_slot* pick_kernel(lw_schedule* schedule, lw_kernel_table* table, lw_step* step) {
   const lw_program* program = &schedule->pass->program;
   const lw_tiling* tiling = &schedule->tiling;
   if (scalar_inputs(program, step) == 1 && commutes(step)) {
@@ -199,10 +202,18 @@ void lw_make_schedule(lw_schedule* schedule, lw_pass* pass) {
   const lw_dtype type = kernel_type(schedule);
   schedule->converted = converted_tensors(program, type);
   pick_kernels(schedule, &lw_library.kernels[type]);
+  const unsigned direct =
+      (tiling->adjacent | tiling->scalars) & ~schedule->converted & ~tiling->sums;
+  schedule->is_one_call = program->step_count == 1 && program->slot_count == program->tensors &&
+                          direct + 1 == 1U << program->tensors && tiling->inner == 0 &&
+                          pass->nest.rank <= 2;
+  if (schedule->is_one_call && pass->nest.count <= UNSHARED) {
+    tiling->tiles = 1;
+    schedule->work = 0;
+    return;
+  }
   lw_cut_tiles(tiling, &pass->nest, program, target->lanes, schedule->converted);
   if (program->buffers > 0) hoist_rows(schedule);
   weigh(schedule);
-  schedule->is_one_call = program->step_count == 1 && program->slot_count == program->tensors &&
-                          tiling->staged == 0 && tiling->inner == 0 && pass->nest.rank <= 2 &&
-                          !schedule->streams;
+  schedule->is_one_call &= !schedule->streams && schedule->prefetched[0] == 0;
 }

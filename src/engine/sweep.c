@@ -274,7 +274,7 @@ static void sweep_range(void* schedule, size_t begin, size_t end) {
 
 void lw_run_pass(const void* argument, const lw_team* team) {
   const lw_schedule* schedule = argument;
-  if (!schedule->is_one_call || team->threads > 1) {
+  if (!schedule->is_one_call || (team->threads > 1 && schedule->tiling.tiles > 1)) {
     lw_fork(team, schedule->tiling.tiles, sweep_range, (void*)schedule);
     return;
   }

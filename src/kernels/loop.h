@@ -159,17 +159,18 @@ LW_INLINE void clear_sums(loop_state* s) { s->sums[0] = s->sums[1] = v_splat(-0.
 // it would tie their order to the address.
 LW_INLINE size_t align_stores(loop_form form, loop_state* s, const lw_step* step, size_t columns) {
   s->streams = false;
-  if (form.outputs == 0 || LW_LANES == 1 || columns < ALIGNING_PAYS) return 0;
+  if (form.outputs == 0 || LW_LANES == 1) return 0;
   const size_t size = lw_element_size(form.to);
-  const uintptr_t first = (uintptr_t)s->at[form.inputs];
-  if (LW_LIKELY(!step->streams)) return form.sums ? 0 : (0 - first) % (LW_LANES * size) / size;
-  const size_t head = form.sums ? 0 : (0 - first) % CACHE_LINE;
+  const uintptr_t gap =
+      form.sums == 0 && columns >= ALIGNING_PAYS ? 0 - (uintptr_t)s->at[form.inputs] : 0;
+  if (size < sizeof(float) || LW_LIKELY(!step->streams)) return gap % (LW_LANES * size) / size;
+  const size_t head = gap % CACHE_LINE;
   uintptr_t misalignment = 0;
   LW_UNROLL
   for (int k = form.inputs; k < form.inputs + form.outputs; k++) {
     misalignment |= ((uintptr_t)s->at[k] + head) | (form.down ? (uintptr_t)s->pitch[k] : 0);
   }
-  s->streams = misalignment % (LW_LANES * size) == 0;
+  s->streams = misalignment % CACHE_LINE == 0;
   return head / size;
 }
 

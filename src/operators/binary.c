@@ -22,7 +22,7 @@ static lw_status check_config(const lw_binary_config* config) {
 }
 
 // Quantized add, sub and mul are bilinear in the stored bytes, so one step does it all.
-static bool write_bilinear(lw_program* program, const lw_binary_config* config) {
+static LW_NOINLINE bool write_bilinear(lw_program* program, const lw_binary_config* config) {
   lw_activation bounds = config->activation;
   if (bounds.op == LW_RELU) bounds = (lw_activation){LW_CLAMP, 0, INFINITY};
   if (config->device != LW_CPU || config->op > LW_MUL) return false;
@@ -61,7 +61,7 @@ static lw_slot_id add_binary(lw_program* program, lw_binary_op op, lw_slot_id a,
 
 // Where quantized operands are far coarser than their sum, rounding them to f32 would show. Each
 // scale is split in two, so that its products with a 9-bit integer are exact.
-static bool write_exact_sum(lw_program* program, const lw_binary_config* config) {
+static LW_NOINLINE bool write_exact_sum(lw_program* program, const lw_binary_config* config) {
   const bool squares = config->op == LW_SQUARED_DIFFERENCE;
   const float scales[] = {config->a_quantization.scale, config->b_quantization.scale};
   const bool is_coarse = ((double)scales[A] + scales[B]) * UINT8_MAX >
@@ -128,6 +128,6 @@ lw_status lw_binary(const lw_binary_config* config, lw_input a, lw_input b, lw_o
   LW_TRY(lw_initialize(NULL));
   lw_task task;
   write_forward(&task, config);
-  return lw_run_map(&task, (lw_map){(lw_input[]){a, b, lw_as_input(y)}, names, 2}, config->device,
+  return lw_run_map(&task, &(lw_map){(lw_input[]){a, b, lw_as_input(y)}, names, 2}, config->device,
                     context);
 }

@@ -4,12 +4,11 @@
 #include "engine/sweep.h"
 #include "plan/overlap.h"
 
-static lw_status describe(lw_pass* pass, lw_map map, lw_view* views) {
+LW_INLINE lw_status describe(lw_pass* pass, lw_map map, lw_view* views) {
   const lw_program* program = &pass->program;
   const lw_view* order[LW_MAX_TENSORS];
+  LW_TRY(lw_view_tensors(views, map.names, map.tensors, program->formats, program->tensors));
   for (size_t t = 0; t < program->tensors; t++) {
-    const size_t element_size = lw_element_size(program->formats[t].dtype);
-    LW_TRY(lw_view_tensor(&views[t], map.names[t], map.tensors[t], element_size));
     if (t >= map.inputs) LW_TRY(lw_check_broadcast(views, map.inputs, &views[t]));
     order[t] = &views[t];
   }
@@ -95,11 +94,12 @@ bool lw_move_map(lw_operator* op, lw_task* task, const lw_layouts* layouts,
   return true;
 }
 
-lw_status lw_run_map(lw_task* task, lw_map map, lw_device device, const lw_context* context) {
+lw_status lw_run_map(lw_task* task, const lw_map* map, lw_device device,
+                     const lw_context* context) {
   LW_REQUIRE(device == LW_CPU, device == LW_CUDA ? LW_ERROR_UNSUPPORTED : LW_ERROR_ARGUMENT,
              "one-shot calls run on LW_CPU, not on device %d", (int)device);
   lw_view views[LW_MAX_TENSORS];
-  LW_TRY(describe(&task->pass, map, views));
+  LW_TRY(describe(&task->pass, *map, views));
   lw_make_schedule(&task->schedule, &task->pass);
   return lw_run_job(lw_run_pass, &task->schedule, task->schedule.work, context, NULL);
 }

@@ -34,7 +34,7 @@ bool lw_move_map(lw_operator* op, lw_task* task, const lw_layouts* layouts,
                  const lw_input* tensors);
 
 // Validates and runs, with no operator.
-lw_status lw_run_map(lw_task* task, lw_map map, lw_device device, const lw_context* context);
+lw_status lw_run_map(lw_task* task, const lw_map* map, lw_device device, const lw_context* context);
 
 // Binds the operator to a complete pass with one phase and no sums.
 lw_status lw_bind_pass(lw_operator* op, lw_task* task);

@@ -69,7 +69,7 @@ static lw_status tabulate(lw_task* task, unary* u) {
   const lw_input table = {.data = u->table, .rank = 1, .shape = &(int64_t){sizeof u->table}};
   write_forward(task, u);
   u->has_table = true;
-  return lw_run_map(task, (lw_map){(lw_input[]){table, table}, names, 1}, LW_CPU, NULL);
+  return lw_run_map(task, &(lw_map){(lw_input[]){table, table}, names, 1}, LW_CPU, NULL);
 }
 
 lw_status lw_create_unary(const lw_unary_config* config, lw_operator** op) {
@@ -101,7 +101,7 @@ lw_status lw_unary(const lw_unary_config* config, lw_input x, lw_output y,
   LW_TRY(lw_initialize(NULL));
   LW_TRY(tabulate(&task, &u));
   write_forward(&task, &u);
-  return lw_run_map(&task, (lw_map){(lw_input[]){x, lw_as_input(y)}, names, 1}, u.device, context);
+  return lw_run_map(&task, &(lw_map){(lw_input[]){x, lw_as_input(y)}, names, 1}, u.device, context);
 }
 
 lw_status lw_setup_unary_backward(lw_operator* op, lw_input x, lw_input y, lw_input dy,

@@ -11,10 +11,10 @@ const char* lw_dtype_name(lw_dtype dtype) {
   return names[dtype];
 }
 
-lw_status lw_check_format(lw_format format, const char* name) {
-  LW_REQUIRE(format.dtype >= LW_F32 && format.dtype <= LW_QU8, LW_ERROR_ARGUMENT,
-             "%s: dtype %d is unset or unknown", name, (int)format.dtype);
-  if (!lw_is_quantized(format.dtype)) return LW_OK;
+lw_status lw_check_quantized_format(const lw_format* given, const char* name) {
+  const lw_format format = *given;
+  LW_REQUIRE(lw_is_quantized(format.dtype), LW_ERROR_ARGUMENT, "%s: dtype %d is unset or unknown",
+             name, (int)format.dtype);
   const lw_quantization q = format.quantization;
   LW_REQUIRE(q.scale > 0 && q.scale <= FLT_MAX, LW_ERROR_ARGUMENT,
              "%s: quantization scale %g is not positive and finite", name, q.scale);

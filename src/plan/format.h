@@ -15,14 +15,20 @@ static inline bool lw_is_quantized(lw_dtype dtype) { return dtype == LW_QS8 || d
 static inline bool lw_is_half(lw_dtype dtype) { return dtype == LW_F16 || dtype == LW_BF16; }
 
 static inline size_t lw_element_size(lw_dtype dtype) {
-  if (lw_is_quantized(dtype)) return 1;
-  return lw_is_half(dtype) ? 2 : 4;
+  const unsigned by_nibble = 0x1142240;  // LW_QU8 ... LW_F32, and none for 0
+  return by_nibble >> 4 * dtype & 15;
 }
 
 const char* lw_dtype_name(lw_dtype dtype);
 
+lw_status lw_check_quantized_format(const lw_format* format, const char* name);
+
 // `name` is the tensor's, for the message.
-lw_status lw_check_format(lw_format format, const char* name);
+static inline lw_status lw_check_format(lw_format format, const char* name) {
+  if (format.dtype >= LW_F32 && format.dtype <= LW_I32) return LW_OK;
+  const lw_format other = format;
+  return lw_check_quantized_format(&other, name);
+}
 
 // The parameters of the conversions in math/quantization.h. Other types have none.
 void lw_widening_parameters(lw_format format, float* parameters);

@@ -42,30 +42,9 @@ size_t lw_step_cost(const lw_step* step) {
   return costs[step->kind + step->function] + step->inputs + 2U * step->outputs;
 }
 
-void lw_start_program(lw_program* program, lw_step* steps, lw_slot* slots) {
-  program->steps = steps;
-  program->slots = slots;
-  program->step_count = program->slot_count = program->tensors = program->buffers = 0;
-  program->phase_count = program->cost = 0;
-  program->stored_type = 0;
-  program->deferred = 0;
-  lw_start_phase(program);
-}
-
-size_t lw_start_phase(lw_program* program) {
-  const uint8_t next = (uint8_t)program->step_count;
-  program->phases[program->phase_count] = (lw_phase){.first_step = next, .end_step = next};
-  return program->phase_count++;
-}
-
 static lw_slot_id add_slot(lw_program* program, lw_slot slot) {
   program->slots[program->slot_count] = slot;
   return (lw_slot_id)program->slot_count++;
-}
-
-lw_slot_id lw_add_tensor(lw_program* program, lw_role role, lw_format format) {
-  program->formats[program->tensors++] = format;
-  return add_slot(program, (lw_slot){.role = (uint8_t)role});
 }
 
 lw_slot_id lw_add_temporary(lw_program* program) {

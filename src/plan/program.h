@@ -107,14 +107,35 @@ typedef struct lw_program {
 
 typedef uint8_t lw_slot_id;
 
-// Starts an empty program, with one phase, in arrays that the caller keeps and has sized for it.
-void lw_start_program(lw_program* program, lw_step* steps, lw_slot* slots);
-
 // Returns the index of the new phase, which takes the steps from here on.
-size_t lw_start_phase(lw_program* program);
+static inline size_t lw_start_phase(lw_program* program) {
+  const uint8_t next = (uint8_t)program->step_count;
+  const lw_phase phase = {next, next, 0, 0, 0};
+  program->phases[program->phase_count] = phase;
+  return program->phase_count++;
+}
+
+// Starts an empty program, with one phase, in arrays that the caller keeps and has sized for it.
+static inline void lw_start_program(lw_program* program, lw_step* steps, lw_slot* slots) {
+  program->steps = steps;
+  program->slots = slots;
+  program->step_count = program->slot_count = program->tensors = program->buffers = 0;
+  program->phase_count = program->cost = 0;
+  program->stored_type = (lw_dtype)0;
+  program->deferred = 0;
+  lw_start_phase(program);
+}
 
 // Tensors come before all other slots.
-lw_slot_id lw_add_tensor(lw_program* program, lw_role role, lw_format format);
+static inline lw_slot_id lw_add_tensor(lw_program* program, lw_role role, lw_format format) {
+  const size_t t = program->tensors;
+  const lw_slot slot = {(uint8_t)role, 0, false, false, false, 0};
+  program->tensors = program->slot_count = t + 1;
+  program->formats[t] = format;
+  program->slots[t] = slot;
+  return (lw_slot_id)t;
+}
+
 lw_slot_id lw_add_temporary(lw_program* program);
 lw_slot_id lw_add_constant(lw_program* program, float value);
 

@@ -76,7 +76,7 @@ static bool widening_pays(const lw_tiling* tiling, const lw_nest* nest, const lw
   if (tiling->sums != 0 && columns < SHORT_PERIOD && terms_from(tiling, nest, next) >= 4)
     return true;
   const bool has_gaps = (tiling->adjacent & ~still_adjacent & ~repeating) != 0;
-  if (has_gaps) return columns < 2 * lanes && program->cost > CHEAP_COST;
+  if (has_gaps) return columns < (program->cost > CHEAP_COST ? 2 * lanes : lanes);
   if (columns < (is_first ? lw_max(3 * lanes, 16) : GRANULE)) return true;
   const bool is_periodic =
       (still_adjacent | repeating) == all_tensors(nest) && (tiling->scalars & ~repeating) == 0;

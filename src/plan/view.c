@@ -10,7 +10,8 @@
 
 static const char* shape_text(const lw_view* view) { return lw_list_text(view->rank, view->shape); }
 
-lw_status lw_view_shape(lw_view* view, const char* name, lw_input tensor, size_t element_size) {
+LW_INLINE lw_status view_shape(lw_view* view, const char* name, lw_input tensor,
+                               size_t element_size) {
   LW_REQUIRE(tensor.rank <= LW_MAX_RANK, LW_ERROR_SHAPE, "%s: rank %zu is above the limit of %d",
              name, tensor.rank, LW_MAX_RANK);
   LW_REQUIRE(tensor.shape != NULL || tensor.rank == 0, LW_ERROR_ARGUMENT,
@@ -52,8 +53,9 @@ static lw_status measure_strides(lw_view* view) {
   return LW_OK;
 }
 
-lw_status lw_view_tensor(lw_view* view, const char* name, lw_input tensor, size_t element_size) {
-  LW_TRY(lw_view_shape(view, name, tensor, element_size));
+LW_INLINE lw_status view_tensor(lw_view* view, const char* name, lw_input tensor,
+                                size_t element_size) {
+  LW_TRY(view_shape(view, name, tensor, element_size));
   if (view->count == 0) return LW_OK;
   LW_REQUIRE(tensor.data != NULL, LW_ERROR_ARGUMENT, "%s: data is NULL with shape %s", name,
              shape_text(view));
@@ -65,24 +67,44 @@ lw_status lw_view_tensor(lw_view* view, const char* name, lw_input tensor, size_
   return tensor.strides != NULL ? measure_strides(view) : LW_OK;
 }
 
+lw_status lw_view_shape(lw_view* view, const char* name, lw_input tensor, size_t element_size) {
+  return view_shape(view, name, tensor, element_size);
+}
+
+lw_status lw_view_tensor(lw_view* view, const char* name, lw_input tensor, size_t element_size) {
+  return view_tensor(view, name, tensor, element_size);
+}
+
+lw_status lw_view_tensors(lw_view* views, const char* const* names, const lw_input* tensors,
+                          const lw_format* formats, size_t count) {
+  for (size_t t = 0; t < count; t++) {
+    LW_TRY(view_tensor(&views[t], names[t], tensors[t], lw_element_size(formats[t].dtype)));
+  }
+  return LW_OK;
+}
+
 // The size of the dimension that is `i` from the innermost, under NumPy's alignment.
 static int64_t size_from_end(const lw_view* view, size_t i) {
   return i < view->rank ? view->shape[view->rank - 1 - i] : 1;
 }
 
 void lw_view_strides(const lw_view* view, size_t rank, ptrdiff_t* strides, size_t pitch) {
-  ptrdiff_t dense = (ptrdiff_t)view->element_size;
-  for (size_t i = 0; i < rank; i++, strides += pitch) {
-    const ptrdiff_t size = (ptrdiff_t)size_from_end(view, i);
-    if (size == 1) {
-      *strides = 0;
-    } else if (view->strides != NULL) {
-      *strides = (ptrdiff_t)view->strides[view->rank - 1 - i] * (ptrdiff_t)view->element_size;
+  const size_t own = lw_min(view->rank, rank);
+  const int64_t* given = view->strides;
+  const int64_t* shape = view->shape;
+  const size_t last = view->rank - 1;
+  const ptrdiff_t element_size = (ptrdiff_t)view->element_size;
+  ptrdiff_t dense = element_size;
+  for (size_t i = 0; i < own; i++) {
+    const ptrdiff_t size = (ptrdiff_t)shape[last - i];
+    if (given != NULL) {
+      strides[i * pitch] = size == 1 ? 0 : (ptrdiff_t)given[last - i] * element_size;
     } else {
-      *strides = dense;
+      strides[i * pitch] = size == 1 ? 0 : dense;
       dense *= size;
     }
   }
+  for (size_t i = own; i < rank; i++) strides[i * pitch] = 0;
 }
 
 static bool has_shape(const lw_view* view, size_t rank, const int64_t* shape) {

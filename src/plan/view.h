@@ -2,7 +2,7 @@
 #ifndef LW_PLAN_VIEW_H
 #define LW_PLAN_VIEW_H
 
-#include "lanewise.h"
+#include "plan/format.h"
 
 typedef struct lw_view {
   const char* name;  // for messages
@@ -29,6 +29,9 @@ lw_status lw_view_shape(lw_view* view, const char* name, lw_input tensor, size_t
 
 // Also checks the pointer and strides.
 lw_status lw_view_tensor(lw_view* view, const char* name, lw_input tensor, size_t element_size);
+
+lw_status lw_view_tensors(lw_view* views, const char* const* names, const lw_input* tensors,
+                          const lw_format* formats, size_t count);
 
 // A tensor that must have the model's shape and type.
 lw_status lw_view_like(lw_view* view, const char* name, lw_input tensor, const lw_view* model);
