@@ -88,7 +88,7 @@ if(LANEWISE_BUILD_FUZZER)
   add_executable(fuzz fuzz/fuzz.cc support/device_cpu.cc)
   target_link_libraries(fuzz PRIVATE test_support)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
-  add_test(NAME fuzz COMMAND fuzz -seed=1 -runs=20000 -len_control=0 -max_len=256 -verbosity=0
+  add_test(NAME fuzz COMMAND fuzz -seed=1 -runs=20000 -len_control=0 -max_len=256 -print_funcs=0 -verbosity=0
                                   -malloc_limit_mb=2000000000)
 endif()
 

@@ -34,28 +34,25 @@ void CheckScenes(FuzzedDataProvider& input, Spacing spacing) {
 void CheckCallOrder(FuzzedDataProvider& input) {
   static const std::vector<Workload> workloads[] = {Workloads(Tensor(kF32, {2, 3}).Fill(1)),
                                                     Workloads(Tensor(kF32, {20, 3, 9}).Fill(2))};
-  const auto pick = [&] {
-    return input.ConsumeIntegralInRange<size_t>(0, workloads[0].size() - 1);
+  const auto pick = [&]() -> const Workload& {
+    const std::vector<Workload>& list = workloads[input.ConsumeBool() ? 1 : 0];
+    return list[input.ConsumeIntegralInRange<size_t>(0, list.size() - 1)];
   };
-  const size_t kind = pick();
+  const Workload& own = pick();
   Operator op;
-  Require(workloads[0][kind].create(op));
+  Require(own.create(op));
   const Workload* bound = nullptr;
-  size_t bound_kind = 0;
   for (int call = 0; call < 8 && input.remaining_bytes() > 0; call++) {
-    if (input.ConsumeBool()) {
-      bound_kind = pick();
-      const Workload& workload = workloads[input.ConsumeBool() ? 1 : 0][bound_kind];
-      // A view of another element type is the caller's error, and one that cannot be detected.
-      const bool same_types = (workload.name == "table") == (workloads[0][kind].name == "table");
-      if (same_types) bound = workload.setup(op.get()) == LW_OK ? &workload : nullptr;
-      if (!same_types) bound_kind = workloads[0].size();
+    const Workload& next = pick();
+    // Tensors of another element type are an error that no library can detect.
+    if (input.ConsumeBool() && next.result.type().size() == own.result.type().size()) {
+      bound = next.setup(op.get()) == LW_OK ? &next : nullptr;
     }
     Expect(lw_run(op.get(), nullptr) == (bound != nullptr ? LW_OK : LW_ERROR_STATE), "wrong state");
-    if (bound == nullptr || bound_kind != kind) continue;
+    if (bound == nullptr || bound->name != own.name) continue;
     const Bits reused = bound->result.ReadBits();
     Require(lw_run(bound->Bind().get(), nullptr));
-    Expect(bound->result.ReadBits() == reused, "a used operator differs in " + bound->name);
+    Expect(bound->result.ReadBits() == reused, "a used operator differs in " + own.name);
   }
 }
 

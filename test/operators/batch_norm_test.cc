@@ -134,7 +134,7 @@ TEST_P(BatchNormIn, AnyMeanKeepsTheAccuracy) {
       if (!Sampled()) continue;
       BatchNorm norm = FullBatchNorm(Tensor(kF32, shape).Fill(1, mean - 1, mean + 1), 1, training);
       norm.running_mean.Fill(2, mean - 1, mean + 1);
-      EXPECT_TRUE(Right(check.Forward(norm)));
+      EXPECT_TRUE(RightBothWays(check, norm));
       norm.x.floats()[0] = 0;  // a poor guess at the mean
       EXPECT_TRUE(Right(check.Forward(norm)));
     }

@@ -111,11 +111,7 @@ Fault Checker::Forward(const BatchNorm& norm) {
 }
 
 Fault Checker::Backward(const BatchNorm& norm) {
-  Model model(norm);
-  if (norm.training) {
-    model.mean = norm.saved_mean.Read();
-    model.invstd = norm.saved_invstd.Read();
-  }
+  const Model model(norm);  // from x itself: a saved mean is rounded
   const Values dy = norm.dy.Read();
   Estimates inner(dy.size());
   std::vector<Sum> scale_sums(model.channels);

@@ -53,6 +53,14 @@ Fault Compare(const Checker::Operand& output) {
   return kRight;
 }
 
+std::vector<Bits> ReadBits(const Checker::Operands& operands) {
+  std::vector<Bits> bits;
+  for (const Checker::Operand& operand : operands) {
+    if (operand.tensor) bits.push_back(operand.tensor.ReadBits());
+  }
+  return bits;
+}
+
 Fault Failure(lw_status status) { return Text(lw_status_name(status), ": ", lw_last_error()); }
 
 void RunInReverse(void* /*user*/, void (*task)(void*, size_t), void* argument, size_t count) {
@@ -89,7 +97,10 @@ Fault Checker::Execute(const std::function<lw_status()>& setup, const Operands& 
 
   before.Restore();
   if (const lw_status status = RunAndWait(op_.get(), &second_run_)) return Failure(status);
-  return after.Unchanged() ? kRight : "the run on threads gave other bits";
+  if (after.Unchanged()) return kRight;
+  const std::vector<Bits> threaded = ReadBits(outputs);  // to which one NaN is like another
+  after.Restore();
+  return threaded == ReadBits(outputs) ? kRight : "the run on threads gave other bits";
 }
 
 Fault Checker::Judge(const std::function<std::string()>& title,
