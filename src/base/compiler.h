@@ -64,7 +64,7 @@
 #endif
 
 // Before a loop whose arrays are either disjoint or exactly the same.
-#if defined(__clang__)
+#if defined(__clang__) || defined(__CUDACC__)
 #define LW_INDEPENDENT_ITERATIONS
 #elif defined(__GNUC__)
 #define LW_INDEPENDENT_ITERATIONS LW_PRAGMA(GCC ivdep)

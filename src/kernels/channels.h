@@ -1,5 +1,5 @@
 // Batch norm's loops over channels, left to the compiler's vectoriser. Each iteration reads all
-// its inputs before it writes.
+// its inputs before it writes. CUDA calls them on one channel at a time.
 #ifndef LW_KERNELS_CHANNELS_H
 #define LW_KERNELS_CHANNELS_H
 
@@ -18,12 +18,12 @@ LW_INLINE void set_coefficients(const lw_channels* c, size_t i, float centre, fl
   c->excess[i] = excess;
 }
 
-static void from_running(const lw_channels* arrays, size_t first, size_t count) {
+LW_INLINE void from_running(const lw_channels* arrays, size_t first, size_t count) {
   const lw_channels c = *arrays;
   EACH_CHANNEL(i) set_coefficients(&c, i, c.mean[i], 0, inverse_deviation(c.spread[i], c.epsilon));
 }
 
-static bool from_saved(const lw_channels* arrays, size_t first, size_t count) {
+LW_INLINE bool from_saved(const lw_channels* arrays, size_t first, size_t count) {
   const lw_channels c = *arrays;
   int coarse = 0;
   EACH_CHANNEL(i) {
@@ -33,7 +33,7 @@ static bool from_saved(const lw_channels* arrays, size_t first, size_t count) {
   return coarse != 0;
 }
 
-static void refine_saved(const lw_channels* c, size_t first, size_t count, double* const* sums) {
+LW_INLINE void refine_saved(const lw_channels* c, size_t first, size_t count, double* const* sums) {
   for (size_t i = first; i < first + count; i++) {
     const double measured = sums[0][i - first] * c->inverse_count;
     set_coefficients(c, i, c->centre[i], saved_mean_excess(c->centre[i], c->invstd[i], measured),
@@ -41,7 +41,7 @@ static void refine_saved(const lw_channels* c, size_t first, size_t count, doubl
   }
 }
 
-static void from_samples(const lw_channels* c, size_t first, size_t count, const float* samples) {
+LW_INLINE void from_samples(const lw_channels* c, size_t first, size_t count, const float* samples) {
   float* restrict centre = c->centre + first;
   for (size_t i = 0; i < count; i++) {
     centre[i] =
@@ -49,7 +49,7 @@ static void from_samples(const lw_channels* c, size_t first, size_t count, const
   }
 }
 
-static bool recentre(const lw_channels* c, size_t first, size_t count, double* const* sums) {
+LW_INLINE bool recentre(const lw_channels* c, size_t first, size_t count, double* const* sums) {
   double too_far = 0;
   for (size_t i = 0; i < count; i++) {
     if (centre_is_too_far(moments_from_sums(sums[0][i], sums[1][i], c->inverse_count))) too_far = 1;
@@ -61,7 +61,7 @@ static bool recentre(const lw_channels* c, size_t first, size_t count, double* c
   return too_far != 0;
 }
 
-static void from_moments(const lw_channels* arrays, size_t first, size_t count,
+LW_INLINE void from_moments(const lw_channels* arrays, size_t first, size_t count,
                          double* const* sums) {
   const lw_channels c = *arrays;
   const double* firsts = sums[0];
@@ -82,7 +82,7 @@ static void from_moments(const lw_channels* arrays, size_t first, size_t count,
   }
 }
 
-static void gradients(const lw_channels* arrays, size_t first, size_t count, double* const* sums) {
+LW_INLINE void gradients(const lw_channels* arrays, size_t first, size_t count, double* const* sums) {
   const lw_channels c = *arrays;
   const double* firsts = sums[0];
   const double* seconds = sums[1];

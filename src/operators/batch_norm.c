@@ -46,11 +46,13 @@ lw_status lw_create_batch_norm(const lw_batch_norm_config* config, lw_operator**
   LW_TRY(lw_start_create(config, op));
   LW_TRY(check_config(config));
   const size_t channels = (size_t)config->channels;
-  const size_t size = sizeof(batch_norm_operator) + ROWS * row_length(channels) * sizeof(float);
+  const size_t rows = config->device == LW_CPU ? ROWS : 0;
+  const size_t size = sizeof(batch_norm_operator) + rows * row_length(channels) * sizeof(float);
   LW_TRY(lw_new_operator(LW_BATCH_NORM, config->device, size, op));
   batch_norm_operator* self = (batch_norm_operator*)*op;
   self->config = *config;
   self->job = (lw_batch_norm_job){.schedule = &self->task.schedule, .channels = channels};
+  if (rows == 0) return LW_OK;
   float* ones = row(self, ONES);
   float* zeros = row(self, ZEROS);
   for (size_t i = 0; i < channels; i++) {
@@ -77,6 +79,10 @@ static lw_status start_binding(binding* b, lw_operator* op, const void* args) {
   LW_REQUIRE_POINTER(args);
   batch_norm_operator* self = b->self = (batch_norm_operator*)op;
   for (size_t v = 0; v < VIEWS; v++) b->views[v].data = NULL;
+  if (op->cuda != NULL) {  // its kernels need no rows
+    self->job.arrays = (lw_channels){.epsilon = self->config.epsilon, .running_variance_factor = 1};
+    return LW_OK;
+  }
   float* discarded = row(self, DISCARDED);
   self->job.arrays = (lw_channels){.scale = row(self, ONES),
                                    .bias = row(self, ZEROS),
@@ -146,12 +152,21 @@ static lw_status finish_binding(binding* b, bool is_backward, bool wants_sums) {
   LW_TRY(lw_check_overlaps(views, RESULT, VIEWS));
   const bool has_outputs =
       wants_sums || views[RESULT].data != NULL || views[DRESIDUAL].data != NULL;
-  if (views[X].count == 0 || !has_outputs) {
-    return lw_bind(&self->base, lw_run_empty_batch, &self->job, 0);
-  }
   const lw_batch_norm_tensors tensors = {&views[X],      &views[RESIDUAL],  &views[DY],
                                          &views[RESULT], &views[DRESIDUAL], b->channel_axis,
                                          wants_sums};
+  if (self->base.cuda != NULL) {
+    LW_TRY(lw_cuda_start_binding(self->base.cuda, views, VIEWS));
+    if (has_outputs || views[X].count == 0) {
+      LW_TRY(lw_cuda_add_batch_norm(self->base.cuda, &self->config, &tensors, &self->job.arrays,
+                                    is_backward));
+    }
+    self->base.is_bound_on_gpu = true;
+    return LW_OK;
+  }
+  if (views[X].count == 0 || !has_outputs) {
+    return lw_bind(&self->base, lw_run_empty_batch, &self->job, 0);
+  }
   lw_start_task(&self->task);
   const lw_slot_id coefficient = (is_backward ? lw_write_batch_norm_backward : lw_write_batch_norm)(
       &self->task.pass, &self->config, &tensors, &self->job.arrays);

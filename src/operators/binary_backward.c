@@ -103,6 +103,13 @@ static void run_backward(const void* argument, const lw_team* team) {
   }
 }
 
+static lw_status find_waiting_room(lw_operator* op, lw_view* view) {
+  if (op->cuda != NULL) return lw_cuda_reserve_tensor(op->cuda, view);
+  LW_TRY(lw_reserve(op, &op->waiting, (size_t)view->high));
+  view->data = op->waiting.memory;
+  return LW_OK;
+}
+
 // With both operands broadcast, each gradient's pass reads the other operand, so a gradient that
 // overwrites its own operand goes last. If both do, the smaller waits in scratch.
 static lw_status add_two_sums(lw_binary_operator* self, const lw_view* views) {
@@ -113,8 +120,7 @@ static lw_status add_two_sums(lw_binary_operator* self, const lw_view* views) {
   if (waits) {
     const lw_input dense = {.rank = early.rank, .shape = early.shape};
     LW_TRY(lw_view_shape(&early, early.name, dense, early.element_size));
-    LW_TRY(lw_reserve(&self->base, &self->base.waiting, (size_t)early.high));
-    early.data = self->base.waiting.memory;
+    LW_TRY(find_waiting_room(&self->base, &early));
   }
   add_gradients(self, views, first == DA ? &early : NULL, first == DB ? &early : NULL);
   add_gradients(self, views, first == DB ? &views[DA] : NULL, first == DA ? &views[DB] : NULL);
@@ -156,6 +162,7 @@ lw_status lw_setup_binary_backward(lw_operator* op, lw_input a, lw_input b, lw_i
   LW_TRY(lw_view_like_if(db.data != NULL, &views[DB], "db", lw_as_input(db), &views[B]));
   LW_TRY(lw_check_overlaps(views, DA, VIEWS));
   LW_TRY(add_passes(self, views));
+  if (op->cuda != NULL) return lw_bind_on_gpu(op, views, VIEWS, self->tasks, self->task_count);
 
   float work = 0;
   size_t scratch_bytes = 0;

@@ -51,10 +51,9 @@ lw_status lw_setup_map(lw_operator* op, lw_task* task, lw_layouts* layouts, lw_m
   lw_view views[LW_MAX_TENSORS];
   layouts->tensors = 0;
   LW_TRY(describe(&task->pass, map, views));
+  if (op->cuda != NULL) return lw_bind_on_gpu(op, views, task->pass.program.tensors, task, 1);
   LW_TRY(lw_bind_pass(op, task));
-  if (op->device == LW_CPU && task->pass.nest.count > 0) {
-    remember(layouts, &task->pass.nest, views, map.inputs);
-  }
+  if (task->pass.nest.count > 0) remember(layouts, &task->pass.nest, views, map.inputs);
   return LW_OK;
 }
 

@@ -3,6 +3,7 @@
 #define LW_OPERATORS_OPERATOR_H
 
 #include "base/error.h"
+#include "cuda/backend.h"
 #include "engine/schedule.h"
 #include "parallel/tuner.h"
 
@@ -16,11 +17,13 @@ typedef struct lw_scratch {
 
 // The first member of each kind's own struct.
 struct lw_operator {
-  lw_job job;  // NULL while unbound
+  lw_job job;  // NULL unless bound on the CPU
   const void* argument;
   float work;  // as in lw_schedule
   lw_kind kind;
   lw_device device;
+  bool is_bound_on_gpu;
+  lw_cuda* cuda;  // NULL on the CPU
   lw_scratch partial_sums;
   lw_scratch waiting;  // a gradient that cannot overwrite its operand yet
   lw_tuner tuner;
@@ -55,6 +58,7 @@ const char* lw_kind_name(lw_kind kind);
 static inline lw_status lw_start_setup(lw_operator* op, lw_kind kind) {
   LW_REQUIRE_POINTER(op);
   op->job = NULL;
+  op->is_bound_on_gpu = false;
   LW_REQUIRE(op->kind == kind, LW_ERROR_STATE, "a %s setup call was given a %s operator",
              lw_kind_name(kind), lw_kind_name(op->kind));
   return LW_OK;
@@ -67,6 +71,10 @@ static inline lw_status lw_bind(lw_operator* op, lw_job job, const void* argumen
   op->work = work;
   return LW_OK;
 }
+
+// The same for a CUDA operator, given all the views of the setup call, and complete passes.
+lw_status lw_bind_on_gpu(lw_operator* op, const lw_view* views, size_t view_count,
+                         const lw_task* tasks, size_t task_count);
 
 lw_status lw_reserve(const lw_operator* op, lw_scratch* scratch, size_t bytes);
 

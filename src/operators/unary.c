@@ -137,5 +137,6 @@ lw_status lw_setup_unary_backward(lw_operator* op, lw_input x, lw_input y, lw_in
                     slots);
   lw_complete_pass(&self->task.pass,
                    (const lw_view*[]){&views[from_y ? Y : X], &views[DY], &views[DX]}, 2);
+  if (op->cuda != NULL) return lw_bind_on_gpu(op, views, VIEWS, &self->task, 1);
   return lw_bind_pass(op, &self->task);
 }
