@@ -25,6 +25,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${LANEWISE_WERROR})
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/cuda.cmake)
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/src/CMakeLists.txt) # TEMPORARY
   add_subdirectory(src)

@@ -37,10 +37,10 @@ install_test_packages() {
   install_build_packages g++ libgtest-dev "$@"
 }
 
-# configure NAME [CMAKE_OPTION...]: in build/NAME, with warnings as errors and no benchmarks.
+# configure NAME [CMAKE_OPTION...]: in build/NAME, with warnings as errors, no benchmarks, no CUDA.
 configure() {
   cmake -S . -B "build/$1" -G Ninja --log-level=WARNING -DLANEWISE_WERROR=ON \
-    -DLANEWISE_BUILD_BENCHMARKS=OFF "${@:2}"
+    -DLANEWISE_BUILD_BENCHMARKS=OFF -DLANEWISE_CUDA=OFF "${@:2}"
 }
 
 # build NAME [TARGET...]

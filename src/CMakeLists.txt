@@ -24,6 +24,10 @@ foreach(library pthreadpool cpuinfo)
   endif()
 endforeach()
 
+if(LANEWISE_CUDA)
+  add_subdirectory(cuda)
+endif()
+
 set(LANEWISE_SKIP_ISAS "" CACHE STRING "ISAs to leave out of the library, such as avx;avx512")
 
 # Builds targets/<isa>.c with the flags that follow its name.

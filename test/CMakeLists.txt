@@ -96,3 +96,7 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/CMakeLists.txt) # TEMPORARY
   add_subdirectory(accuracy)
   lanewise_test_each_isa(accuracy accuracy)
 endif()
+
+if(LANEWISE_CUDA)
+  add_subdirectory(cuda)
+endif()

@@ -40,6 +40,16 @@ LW_INLINE typename F::index first_line(const lw_walk& walk, unsigned seat_line) 
   return ((group << walk.line_bits) + seat_line) * lines_per_thread(walk);
 }
 
+// Calls visit(line, its index in the block) on one thread for each of the block's lines.
+template <class F, class Visit>
+LW_INLINE void each_line(const lw_walk& walk, Visit visit) {
+  LW_NO_UNROLL
+  for (unsigned i = threadIdx.x; i < lines_per_thread(walk) << walk.line_bits; i += walk.threads) {
+    const typename F::index line = first_line<F>(walk, 0) + i;
+    if (line < walk.lines) visit(line, i);
+  }
+}
+
 // A thread's elements in one span.
 template <class F>
 struct batch {
@@ -113,20 +123,35 @@ LW_INLINE void add_offsets(const lw_walk& walk, const lw_operand& operand, uint3
   }
 }
 
-// The offsets of kCount positions on a line, `step` apart.
-template <class F, int kCount>
-LW_INLINE void locate(const lw_walk& walk, const lw_operand& operand, typename F::index line,
-                      typename F::index first, int step, typename F::offset* offsets) {
-  if (F::kGeneral && walk.is_wide) {
-    EACH(i, kCount) offsets[i] = wide_offset(walk, operand, line, first + i * step);
-    return;
+// Finds the elements of an operand on one line.
+template <class F>
+class locator {
+ public:
+  __device__ locator(const lw_walk& walk, const lw_operand& operand, typename F::index line)
+      : walk_(walk), operand_(operand), line_(line) {
+    add_offsets<1>(walk, operand, walk.line_dimension, walk.rank, line, 0, &line_offset_);
   }
-  uint32_t sums[kCount] = {};
-  add_offsets<1>(walk, operand, walk.line_dimension, walk.rank, line, 0, sums);
-  EACH(i, kCount) sums[i] = sums[0];
-  add_offsets<kCount>(walk, operand, 0, walk.line_dimension, first, step, sums);
-  EACH(i, kCount) offsets[i] = static_cast<int32_t>(sums[i]);
-}
+
+  // Of kCount positions, `step` apart.
+  template <int kCount>
+  __device__ void find(typename F::index first, int step,
+                       typename F::offset (&offsets)[kCount]) const {
+    if (F::kGeneral && walk_.is_wide) {
+      EACH(i, kCount) offsets[i] = wide_offset(walk_, operand_, line_, first + i * step);
+      return;
+    }
+    uint32_t sums[kCount];
+    EACH(i, kCount) sums[i] = line_offset_;
+    add_offsets<kCount>(walk_, operand_, 0, walk_.line_dimension, first, step, sums);
+    EACH(i, kCount) offsets[i] = static_cast<int32_t>(sums[i]);
+  }
+
+ private:
+  const lw_walk& walk_;
+  const lw_operand& operand_;
+  typename F::index line_;
+  uint32_t line_offset_ = 0;
+};
 
 // ---- Types -------------------------------------------------------------------------------------
 
@@ -210,9 +235,10 @@ LW_INLINE void each_access(const lw_walk& walk, const lw_operand& operand, const
                            Element, Visit visit) {
   using pack = typename word<F::kLanes * sizeof(Element)>::type;
   auto* data = reinterpret_cast<Element*>(operand.data);
+  const locator<F> line(walk, operand, b.line);
   if (moves_packs(operand, b)) {
     typename F::offset offsets[F::kPacks];
-    locate<F, F::kPacks>(walk, operand, b.line, b.first, b.pack_step, offsets);
+    line.find(b.first, b.pack_step, offsets);
     EACH(p, F::kPacks) {
       if (b.has(p)) visit(*reinterpret_cast<pack*>(data + offsets[p]), p, 0);
     }
@@ -221,7 +247,7 @@ LW_INLINE void each_access(const lw_walk& walk, const lw_operand& operand, const
   EACH(p, F::kPacks) {
     if (!b.has(p)) break;
     typename F::offset offsets[F::kLanes];
-    locate<F, F::kLanes>(walk, operand, b.line, b.first + p * b.pack_step, b.lane_step, offsets);
+    line.find(b.first + p * b.pack_step, b.lane_step, offsets);
     EACH(l, F::kLanes) {
       if (b.has(p, l)) visit(data[offsets[l]], p, l);
     }

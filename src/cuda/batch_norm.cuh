@@ -13,14 +13,19 @@ struct by_lane {
   Value at[LW_QUAD];
 };
 
-// find(channel) for each lane of this thread.
+// find(channel) for each lane of this thread. One thread of the block finds it for all.
 template <class F, class Find>
 LW_INLINE auto for_lanes(const lw_walk& walk, Find find) {
-  const auto line = first_line<F>(walk, seat_of(walk, walk.low_bits).line);
-  by_lane<decltype(find(line))> found = {};
-  if (line >= walk.lines) return found;
-  EACH(l, LW_QUAD) found.at[l] = l == 0 || walk.packing == LW_ACROSS ? find(line + l) : found.at[0];
-  return found;
+  using value = decltype(find(typename F::index{}));
+  auto* found = static_cast<value*>(shared_memory());
+  __syncthreads();
+  each_line<F>(walk, [&](auto line, unsigned i) { found[i] = find(line); });
+  __syncthreads();
+  const unsigned lines = lines_per_thread(walk);
+  const unsigned first = seat_of(walk, walk.low_bits).line * lines;
+  by_lane<value> lanes;
+  EACH(l, LW_QUAD) lanes.at[l] = found[first + (lines > 1 ? l : 0)];
+  return lanes;
 }
 
 LW_INLINE void wait_for_group(const lw_norm_arguments& args, unsigned finished_stage) {
@@ -171,9 +176,11 @@ LW_INLINE totals<2> sweep_gradient(const lw_norm_arguments& args,
 template <class F>
 LW_INLINE void measure_saved_means(const lw_norm_arguments& args) {
   const lw_channels& arrays = args.arrays;
-  const by_lane<int> coarse = for_lanes<F>(
-      args.walk, [&](auto i) -> int { return saved_mean_is_coarse(arrays.mean[i], arrays.spread[i]); });
-  if (!__syncthreads_or(coarse.at[0] | coarse.at[1] | coarse.at[2] | coarse.at[3])) return;
+  bool is_coarse = false;
+  each_line<F>(args.walk, [&](auto i, unsigned /*index*/) {
+    is_coarse |= saved_mean_is_coarse(arrays.mean[i], arrays.spread[i]);
+  });
+  if (!__syncthreads_or(is_coarse)) return;
   each_total<F>(args.walk, args.partial, measure<F>(args, [&](auto i) { return arrays.mean[i]; }),
                 [&](auto i, const double* sums) { args.states[i].deviation = sums[0]; });
   wait_for_group(args, LW_MEASURE);

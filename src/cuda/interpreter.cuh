@@ -83,11 +83,13 @@ LW_INLINE values<F> read_slot(const lw_program_arguments& args, unsigned slot, c
   return v;
 }
 
+// Only the general kernel takes a sum.
 template <class F>
-__global__ void __launch_bounds__(LW_BLOCK_THREADS, 3)
+__global__ void __launch_bounds__(LW_BLOCK_THREADS, F::kGeneral ? LW_RESIDENT_BLOCKS : 3)
     interpret(const __grid_constant__ lw_program_arguments args) {
   const lw_walk& walk = args.walk;
   const int sum_slot = args.inputs + args.outputs;
+  const bool has_sum = F::kGeneral && args.has_sum;
   totals<1> own = {};
   each_batch<F>(walk, [&](const batch<F>& b, auto start) {
     load_inputs(args, b, start);
@@ -100,7 +102,7 @@ __global__ void __launch_bounds__(LW_BLOCK_THREADS, 3)
       store(walk, args.operands[t], b, read_slot(args, t, b));
     }
     if (args.transposes) __syncthreads();
-    if (!args.has_sum) return;
+    if (!has_sum) return;
     const values<F> terms = read_slot(args, sum_slot, b);
     EACH(l, LW_QUAD) {
       float sum = 0;
@@ -108,7 +110,7 @@ __global__ void __launch_bounds__(LW_BLOCK_THREADS, 3)
       own.at[0][l] += sum;
     }
   });
-  if (!args.has_sum) return;
+  if (!has_sum) return;
   each_total<F>(walk, args.partial, own, [&](auto line, const double* sums) {
     store_first<F>(walk, args.operands[sum_slot], line, static_cast<float>(sums[0]));
   });

@@ -109,7 +109,12 @@ static lw_cuda_kernel choose_kernel(const lw_program_arguments* p, const lw_step
   for (size_t i = 0; is_direct && i < 2; i++) {
     if (takes(candidates[steps[0].kind][i], request)) return candidates[steps[0].kind][i];
   }
-  return LW_KERNEL_PROGRAM;
+  const bool is_plain = !p->has_sum && takes(LW_KERNEL_PROGRAM, request);
+  return is_plain ? LW_KERNEL_PROGRAM : LW_KERNEL_GENERAL_PROGRAM;
+}
+
+static bool interprets(const lw_launch* launch) {
+  return launch->kernel == LW_KERNEL_PROGRAM || launch->kernel == LW_KERNEL_GENERAL_PROGRAM;
 }
 
 static lw_walk_request request_for(const lw_pass* pass) {
@@ -157,7 +162,7 @@ void lw_launch_pass(const lw_gpu* gpu, const lw_pass* pass, lw_launches* launche
   lw_walk_request request = request_for(pass);
   const lw_step* first = program->steps;
   lw_launch* launch = add_launch(launches, choose_kernel(&p, first, &request), &request);
-  if (launch->kernel == LW_KERNEL_PROGRAM) {
+  if (interprets(launch)) {
     launch->shared_bytes = lw_max(fit_slots(slots, &request), shared_sum_bytes(p.has_sum));
   }
   lw_operand operands[LW_MAX_TENSORS];
@@ -165,7 +170,7 @@ void lw_launch_pass(const lw_gpu* gpu, const lw_pass* pass, lw_launches* launche
   for (size_t t = 0; t < program->tensors; t++) p.operands[places[t]] = operands[t];
   p.packs = (uint8_t)request.packs;
   p.transposes = request.kind == LW_TILE_WALK;
-  if (launch->kernel == LW_KERNEL_PROGRAM) {
+  if (interprets(launch)) {
     launch->arguments.program = p;
     return;
   }
@@ -248,7 +253,8 @@ void lw_launch_batch_norm(const lw_gpu* gpu, const lw_batch_norm_config* config,
   lw_plan_walk(gpu, &request, &norm->walk, operands);
   for (size_t t = 0; t < LW_NORM_OPERANDS; t++) norm->operands[t] = operands[t];
   norm->stages = norm_stages(norm, is_backward);
-  if (sums) launch->shared_bytes = shared_sum_bytes(LW_MAX_SUMS);
+  launch->shared_bytes = lw_max(shared_sum_bytes(sums ? LW_MAX_SUMS : 0),
+                                LW_QUAD * sizeof(lw_coefficients) << norm->walk.line_bits);
 
   if (!config->training) return;
   if (lw_groups_run_together(gpu, &norm->walk)) {
@@ -274,7 +280,7 @@ static size_t partial_sum_bytes(const lw_launch* launch) {
   const lw_walk* walk = &launch->arguments.walk;
   const bool sums = is_norm(launch)
                         ? launch->arguments.norm.wants_sums
-                        : launch->kernel == LW_KERNEL_PROGRAM && launch->arguments.program.has_sum;
+                        : interprets(launch) && launch->arguments.program.has_sum;
   return sums && walk->splits > 1 ? walk->lines * walk->splits * LW_MAX_SUMS * sizeof(double) : 0;
 }
 
@@ -294,7 +300,7 @@ void lw_place_scratch(lw_launches* launches, void* scratch) {
   char* after_counters = (char*)scratch + COUNTER_BYTES;
   const lw_partial_sums partial = {scratch, (double*)after_counters};
   for (lw_launch* launch = launches->list; launch < launches->list + launches->count; launch++) {
-    if (launch->kernel == LW_KERNEL_PROGRAM) launch->arguments.program.partial = partial;
+    if (interprets(launch)) launch->arguments.program.partial = partial;
     if (!is_norm(launch)) continue;
     launch->arguments.norm.partial = partial;
     launch->arguments.norm.states = (lw_channel_state*)(after_counters + partial_sum_bytes(launch));

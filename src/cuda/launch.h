@@ -16,7 +16,8 @@
   X(GRADIENT, 4, 4, 4, false, map_one_step<F, LW_STEP_GRADIENT>)             \
   X(GRADIENT_16, 8, 2, 2, false, map_one_step<F, LW_STEP_GRADIENT>)          \
   X(BINARY_GRADIENT, 4, 2, 4 | 2, false, map_one_step<F, LW_STEP_BINARY_GRADIENT>) \
-  X(PROGRAM, 4, 2, 4 | 2 | 1, true, interpret<F>)                          \
+  X(PROGRAM, 4, 2, 4 | 2 | 1, false, interpret<F>) \
+  X(GENERAL_PROGRAM, 4, 2, 4 | 2 | 1, true, interpret<F>) \
   X(NORM, 4, 8, 4 | 2, false, batch_norm<F>)                               \
   X(FUSED_NORM, 4, 4, 4 | 2 | 1, true, batch_norm<F>)                      \
   X(NORM_BACKWARD, 4, 4, 4 | 2, false, batch_norm_backward<F>)             \

@@ -44,14 +44,11 @@ LW_INLINE void add_within_block(const lw_walk& walk, totals<kSums> own) {
 template <class F, int kSums, class Visit>
 LW_INLINE void each_block_total(const lw_walk& walk, Visit visit) {
   const unsigned lanes = lines_per_thread(walk);
-  LW_NO_UNROLL
-  for (unsigned i = threadIdx.x; i < lanes << walk.line_bits; i += walk.threads) {
-    const typename F::index line = first_line<F>(walk, 0) + i;
-    if (line >= walk.lines) break;
+  each_line<F>(walk, [&](auto line, unsigned i) {
     double sums[kSums];
     EACH(s, kSums) sums[s] = shared_total(s, i % lanes, i / lanes << walk.low_bits);
     visit(line, sums);
-  }
+  });
 }
 
 // Whether every other block of the group has been here. The counter wraps back to zero.
@@ -80,14 +77,15 @@ LW_INLINE void each_total(const lw_walk& walk, const lw_partial_sums& partial, t
     if (!is_last_to_finish(walk, partial)) return;
     const seat at = seat_of(walk, walk.low_bits);
     const auto line = first_line<F>(walk, at.line);
-    own = {};
-    LW_NO_UNROLL
-    for (unsigned split = at.position; split < walk.splits && line < walk.lines;
-         split += at.positions) {
-      EACH(s, kSums) EACH(l, LW_QUAD) {
-        if (l == 0 || walk.packing == LW_ACROSS) own.at[s][l] += __ldcg(partial_sum(split, s, line + l));
+    const unsigned splits = line < walk.lines ? walk.splits : 0;
+    const auto gather = [&](int lanes) {
+      own = {};
+      for (unsigned split = at.position; split < splits; split += at.positions) {
+        EACH(s, kSums) EACH(l, lanes) own.at[s][l] += __ldcg(partial_sum(split, s, line + l));
       }
-    }
+    };
+    // With the lanes a constant, all the loads of a turn are in flight together.
+    walk.packing == LW_ACROSS ? gather(LW_QUAD) : gather(1);
     add_within_block(walk, own);
   }
   each_block_total<F, kSums>(walk, visit);

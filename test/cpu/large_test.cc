@@ -36,7 +36,7 @@ class Large : public testing::TestWithParam<Size> {
 
   void Run(const Operator& op, lw_status setup) const {
     Require(setup);
-    Require(lw_run(op.get(), &split));
+    Require(RunAndWait(op.get(), &split));
   }
 
   // The first row is near the expected one, and the others have its bits.
