@@ -18,6 +18,10 @@ if(CMAKE_CROSSCOMPILING) # an emulator's timings mean nothing
   return()
 endif()
 
+if(LANEWISE_CUDA)
+  add_subdirectory(cuda)
+endif()
+
 find_package(benchmark REQUIRED)
 find_package(Threads REQUIRED)
 

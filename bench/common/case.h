@@ -36,6 +36,7 @@ struct ChannelArrays {
 struct Case {
   Call call = Call::kRun;
   Kind kind = Kind::kUnary;
+  lw_device device = LW_CPU;
   std::string op, activation;
   bool forward = true, backward = false;
   bool training = false, channels_last = false, residual = false;

@@ -49,14 +49,14 @@ lw_input in(const View& v) { return {v.data, v.shape.size(), v.shape.data(), out
 
 lw_unary_config unary_config(const Case& c) {
   const lw_activation f = activation(c.op);
-  return {f.op,  f.alpha, f.beta, c.a().dtype, c.y.dtype, c.a().quantization, c.y.quantization,
-          LW_CPU};
+  return {f.op,    f.alpha, f.beta, c.a().dtype, c.y.dtype, c.a().quantization, c.y.quantization,
+          c.device};
 }
 
 lw_binary_config binary_config(const Case& c) {
   return {
       binary_op(c.op),  c.y.dtype, activation(c.activation), c.a().quantization, c.b().quantization,
-      c.y.quantization, LW_CPU};
+      c.y.quantization, c.device};
 }
 
 lw_batch_norm_config batch_norm_config(const Case& c) {
@@ -66,6 +66,7 @@ lw_batch_norm_config batch_norm_config(const Case& c) {
   config.channel_axis = c.channels_last ? -1 : 1;
   config.epsilon = kEpsilon;
   config.training = c.training;
+  config.device = c.device;
   config.activation = activation(c.activation);
   return config;
 }
@@ -103,9 +104,9 @@ Create chain_creator(const Case& c) {
   for (const std::string& name : chain(c.op).outputs) {
     outputs.push_back({values.at(name).index, c.y.dtype, c.y.quantization});
   }
-  return [=](lw_operator** op) {
+  return [=, device = c.device](lw_operator** op) {
     const lw_chain_config config = {inputs.size(),  inputs.data(),  steps.size(), steps.data(),
-                                    outputs.size(), outputs.data(), LW_CPU};
+                                    outputs.size(), outputs.data(), device};
     return lw_create_chain(&config, op);
   };
 }

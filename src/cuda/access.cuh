@@ -99,7 +99,7 @@ LW_INLINE uint32_t divide(uint32_t n, const lw_divisor& by) {
 }
 
 LW_CALLED int64_t wide_offset(const lw_walk& walk, const lw_operand& operand, uint64_t line,
-                            uint64_t position) {
+                              uint64_t position) {
   uint64_t offset = 0;
   LW_NO_UNROLL
   for (uint32_t d = 0; d < walk.rank; d++) {
@@ -211,7 +211,8 @@ LW_INLINE void encode(const lw_operand& to, values<F>& v, Element) {
     if (to.dtype == LW_F16) {
       change_each(v, [](float x) { return v_from_bits(__half_as_ushort(__float2half_rn(x))); });
     } else {
-      change_each(v, [](float x) { return v_from_bits(__bfloat16_as_ushort(__float2bfloat16_rn(x))); });
+      change_each(
+          v, [](float x) { return v_from_bits(__bfloat16_as_ushort(__float2bfloat16_rn(x))); });
     }
   } else if constexpr (sizeof(Element) == 1) {
     const int lowest = to.dtype == LW_QS8 ? -128 : 0;

@@ -118,7 +118,8 @@ static lw_status check_address(const lw_cuda* cuda, const char* name, const void
   struct cudaPointerAttributes found;
   LW_TRY(check(cudaPointerGetAttributes(&found, address), "look up a pointer"));
   if (found.type == cudaMemoryTypeUnregistered && cuda->reaches_host_memory) return LW_OK;
-  const bool is_reachable = found.type != cudaMemoryTypeUnregistered && found.devicePointer == address;
+  const bool is_reachable =
+      found.type != cudaMemoryTypeUnregistered && found.devicePointer == address;
   LW_REQUIRE(is_reachable, LW_ERROR_ARGUMENT, "%s: device %d cannot reach %p, which is %s", name,
              cuda->device, address,
              found.type == cudaMemoryTypeDevice ? "on another device, with no peer access"

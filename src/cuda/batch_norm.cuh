@@ -37,9 +37,9 @@ LW_INLINE void wait_for_group(const lw_norm_arguments& args, unsigned finished_s
   }
 }
 
-// The sums of f_add_moments, about origin(channel). Each batch takes them in f32 about its own first
-// value, which cannot be far off among so few, and moves them to the origin in double precision. So
-// one pass is enough, whatever the mean.
+// The sums of f_add_moments, about origin(channel). Each batch takes them in f32 about its own
+// first value, which cannot be far off among so few, and moves them to the origin in double
+// precision. So one pass is enough, whatever the mean.
 template <class F, class Origin>
 LW_INLINE totals<2> measure(const lw_norm_arguments& args, Origin origin) {
   const lw_operand& from = args.operands[LW_NORM_X];

@@ -13,10 +13,8 @@ struct quad_pair {
   quad a, b;
 };
 
-#define LANE_CASE(label, ...)       \
-  case label:                       \
-    EACH(l, LW_QUAD) __VA_ARGS__;   \
-    break;
+#define LANE_CASE(label, ...) \
+  case label: EACH(l, LW_QUAD) __VA_ARGS__; break;
 
 #define UNARY_CASE(op, name, ...) LANE_CASE(op, x.at[l] = f_##name(x.at[l], alpha, beta))
 #define INTEGER_UNARY_CASE(op, name) \

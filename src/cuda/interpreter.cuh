@@ -10,7 +10,8 @@
 LW_INLINE quad& slot_of(const lw_program_arguments& args, unsigned slot, unsigned pack,
                         unsigned thread = threadIdx.x) {
   const unsigned column = thread ^ (thread >> 3 & 7);
-  return static_cast<quad*>(shared_memory())[(slot * args.packs + pack) * args.walk.threads + column];
+  return static_cast<quad*>(
+      shared_memory())[(slot * args.packs + pack) * args.walk.threads + column];
 }
 
 // Hands each value, which this thread loaded as one of a warp across the lines, to its owner.
@@ -31,7 +32,8 @@ LW_INLINE void load_inputs(const lw_program_arguments& args, const batch<F>& own
                            typename F::index start) {
   constexpr int kTogether = 3;
   const auto batch_for = [&](const lw_operand& from) {
-    return from.is_transposed ? batch_at<F>(args.walk, seat_of(args.walk, 0), LW_SPACED, start) : own;
+    return from.is_transposed ? batch_at<F>(args.walk, seat_of(args.walk, 0), LW_SPACED, start)
+                              : own;
   };
   for (int first = 0; first < args.inputs; first += kTogether) {
     const lw_operand* from = &args.operands[first];

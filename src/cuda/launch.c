@@ -72,8 +72,8 @@ static void encode_steps(const lw_program* program, const uint8_t* places,
                          lw_program_arguments* to) {
   for (const lw_step* step = program->steps; step < program->steps + program->step_count; step++) {
     lw_cuda_step* encoded = &to->steps[to->step_count++];
-    *encoded = (lw_cuda_step){step->kind, step->function, {0}, step->parameters[0],
-                              step->parameters[1]};
+    *encoded =
+        (lw_cuda_step){step->kind, step->function, {0}, step->parameters[0], step->parameters[1]};
     for (int i = 0; i < step->inputs + step->outputs; i++) encoded->slot[i] = places[step->slot[i]];
     if (program->stored_type == LW_I32) encoded->function += LW_OTHER_FORM;
     if (step->kind == LW_STEP_GRADIENT_FROM_Y) {
@@ -187,7 +187,8 @@ void lw_launch_pass(const lw_gpu* gpu, const lw_pass* pass, lw_launches* launche
 // The nest of the operands, in which an absent one stays at NULL, and of the channel's index.
 static void build_norm_nest(const lw_batch_norm_config* config,
                             const lw_batch_norm_tensors* tensors, lw_nest* nest) {
-  const int64_t shape[LW_MAX_RANK] = {config->channels, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+  const int64_t shape[LW_MAX_RANK] = {
+      config->channels, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
   const lw_view channel = {.rank = tensors->x->rank - tensors->channel_axis,
                            .shape = shape,
                            .element_size = tensors->x->element_size};
@@ -203,8 +204,8 @@ static void build_norm_nest(const lw_batch_norm_config* config,
 static unsigned norm_stages(const lw_norm_arguments* norm, bool is_backward) {
   if (!is_backward) return norm->training ? LW_MEASURE | LW_APPLY : LW_APPLY;
   if (!norm->training) return LW_SUM_GRADIENTS;
-  const bool applies = norm->operands[LW_NORM_RESULT].data != NULL ||
-                       norm->operands[LW_NORM_DRESIDUAL].data != NULL;
+  const bool applies =
+      norm->operands[LW_NORM_RESULT].data != NULL || norm->operands[LW_NORM_DRESIDUAL].data != NULL;
   return LW_MEASURE | LW_SUM_GRADIENTS | (applies ? LW_APPLY : 0);
 }
 
@@ -278,9 +279,8 @@ static bool is_norm(const lw_launch* launch) { return launch->kernel >= LW_KERNE
 
 static size_t partial_sum_bytes(const lw_launch* launch) {
   const lw_walk* walk = &launch->arguments.walk;
-  const bool sums = is_norm(launch)
-                        ? launch->arguments.norm.wants_sums
-                        : interprets(launch) && launch->arguments.program.has_sum;
+  const bool sums = is_norm(launch) ? launch->arguments.norm.wants_sums
+                                    : interprets(launch) && launch->arguments.program.has_sum;
   return sums && walk->splits > 1 ? walk->lines * walk->splits * LW_MAX_SUMS * sizeof(double) : 0;
 }
 

@@ -8,20 +8,20 @@
 
 // X(name, lanes, packs, sizes, is general, the kernel on that form F). A kernel takes the
 // element sizes in its mask, and only a general one takes 64-bit indices.
-#define LW_CUDA_KERNELS(X)                                                \
-  X(UNARY, 4, 4, 4 | 2 | 1, false, map_one_step<F, LW_STEP_UNARY>)           \
-  X(UNARY_16, 8, 2, 2, false, map_one_step<F, LW_STEP_UNARY>)                \
-  X(BINARY, 4, 4, 4, false, map_one_step<F, LW_STEP_BINARY>)                 \
-  X(BINARY_16, 8, 2, 2, false, map_one_step<F, LW_STEP_BINARY>)              \
-  X(GRADIENT, 4, 4, 4, false, map_one_step<F, LW_STEP_GRADIENT>)             \
-  X(GRADIENT_16, 8, 2, 2, false, map_one_step<F, LW_STEP_GRADIENT>)          \
+#define LW_CUDA_KERNELS(X)                                                         \
+  X(UNARY, 4, 4, 4 | 2 | 1, false, map_one_step<F, LW_STEP_UNARY>)                 \
+  X(UNARY_16, 8, 2, 2, false, map_one_step<F, LW_STEP_UNARY>)                      \
+  X(BINARY, 4, 4, 4, false, map_one_step<F, LW_STEP_BINARY>)                       \
+  X(BINARY_16, 8, 2, 2, false, map_one_step<F, LW_STEP_BINARY>)                    \
+  X(GRADIENT, 4, 4, 4, false, map_one_step<F, LW_STEP_GRADIENT>)                   \
+  X(GRADIENT_16, 8, 2, 2, false, map_one_step<F, LW_STEP_GRADIENT>)                \
   X(BINARY_GRADIENT, 4, 2, 4 | 2, false, map_one_step<F, LW_STEP_BINARY_GRADIENT>) \
-  X(PROGRAM, 4, 2, 4 | 2 | 1, false, interpret<F>) \
-  X(GENERAL_PROGRAM, 4, 2, 4 | 2 | 1, true, interpret<F>) \
-  X(NORM, 4, 8, 4 | 2, false, batch_norm<F>)                               \
-  X(FUSED_NORM, 4, 4, 4 | 2 | 1, true, batch_norm<F>)                      \
-  X(NORM_BACKWARD, 4, 4, 4 | 2, false, batch_norm_backward<F>)             \
-  X(FUSED_NORM_BACKWARD, 4, 2, 4 | 2, true, batch_norm_backward<F>)        \
+  X(PROGRAM, 4, 2, 4 | 2 | 1, false, interpret<F>)                                 \
+  X(GENERAL_PROGRAM, 4, 2, 4 | 2 | 1, true, interpret<F>)                          \
+  X(NORM, 4, 8, 4 | 2, false, batch_norm<F>)                                       \
+  X(FUSED_NORM, 4, 4, 4 | 2 | 1, true, batch_norm<F>)                              \
+  X(NORM_BACKWARD, 4, 4, 4 | 2, false, batch_norm_backward<F>)                     \
+  X(FUSED_NORM_BACKWARD, 4, 2, 4 | 2, true, batch_norm_backward<F>)                \
   X(EMPTY_NORM, 4, 1, 4, true, empty_batch_norm<F>)
 
 #define LW_KERNEL_ID(name, ...) LW_KERNEL_##name,
@@ -33,7 +33,7 @@ const void* lw_cuda_kernel_address(lw_cuda_kernel kernel);
 // ---- Arguments ---------------------------------------------------------------------------------
 
 enum {
-  LW_OTHER_FORM = 64,     // added to a function: its int32 form, or its gradient from y
+  LW_OTHER_FORM = 64,       // added to a function: its int32 form, or its gradient from y
   LW_FIRST_CONSTANT = 128,  // a step's slots from here on are constants
   LW_STEP_OPERANDS = 5,
 };

@@ -56,8 +56,8 @@ LW_INLINE bool is_last_to_finish(const lw_walk& walk, const lw_partial_sums& par
   __threadfence();
   __syncthreads();
   const unsigned others = walk.splits - 1;
-  const bool is_last =
-      __syncthreads_or(threadIdx.x == 0 && atomicInc(&partial.finished[blockIdx.x], others) == others);
+  const bool is_last = __syncthreads_or(threadIdx.x == 0 &&
+                                        atomicInc(&partial.finished[blockIdx.x], others) == others);
   __threadfence();
   return is_last;
 }
@@ -72,7 +72,7 @@ LW_INLINE void each_total(const lw_walk& walk, const lw_partial_sums& partial, t
       return &partial.sums[(split * LW_MAX_SUMS + sum) * walk.lines + line];
     };
     each_block_total<F, kSums>(walk, [&](auto line, const double* sums) {
-      EACH(s, kSums) *partial_sum(blockIdx.y, s, line) = sums[s];
+      EACH(s, kSums) * partial_sum(blockIdx.y, s, line) = sums[s];
     });
     if (!is_last_to_finish(walk, partial)) return;
     const seat at = seat_of(walk, walk.low_bits);

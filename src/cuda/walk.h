@@ -76,7 +76,7 @@ typedef struct lw_walk_request {
   const lw_nest* nest;
   const lw_format* formats;
   unsigned line_dimensions;  // a mask of the nest's
-  unsigned outputs, sums;  // masks of its tensors; a sum is an output too
+  unsigned outputs, sums;    // masks of its tensors; a sum is an output too
   size_t lead;               // the tensor whose accesses matter most
   unsigned lanes;
   unsigned packs, threads;  // at most

@@ -41,7 +41,8 @@ LW_INLINE void refine_saved(const lw_channels* c, size_t first, size_t count, do
   }
 }
 
-LW_INLINE void from_samples(const lw_channels* c, size_t first, size_t count, const float* samples) {
+LW_INLINE void from_samples(const lw_channels* c, size_t first, size_t count,
+                            const float* samples) {
   float* restrict centre = c->centre + first;
   for (size_t i = 0; i < count; i++) {
     centre[i] =
@@ -62,7 +63,7 @@ LW_INLINE bool recentre(const lw_channels* c, size_t first, size_t count, double
 }
 
 LW_INLINE void from_moments(const lw_channels* arrays, size_t first, size_t count,
-                         double* const* sums) {
+                            double* const* sums) {
   const lw_channels c = *arrays;
   const double* firsts = sums[0];
   const double* seconds = sums[1];
@@ -82,7 +83,8 @@ LW_INLINE void from_moments(const lw_channels* arrays, size_t first, size_t coun
   }
 }
 
-LW_INLINE void gradients(const lw_channels* arrays, size_t first, size_t count, double* const* sums) {
+LW_INLINE void gradients(const lw_channels* arrays, size_t first, size_t count,
+                         double* const* sums) {
   const lw_channels c = *arrays;
   const double* firsts = sums[0];
   const double* seconds = sums[1];

@@ -35,7 +35,7 @@ def faults(library: str) -> Iterator[str]:
             for access in ("LDG", "STG"):
                 if "empty_batch" not in name and not re.search(rf"\b{access}\.E\S*\.128", kernel):
                     yield f"{name}: no 128-bit {access}"
-            for atomic in set(re.findall(r"\b(?:ATOM[GS]?|REDG?)\.\S+", kernel)):
+            for atomic in set(re.findall(r"\s((?:ATOM[GS]?|REDG?)\.\S+)", kernel)):
                 if ".INC" not in atomic:
                     yield f"{name}: {atomic} is not the counter of finished blocks"
     if checked == 0 or checked != len(usage):

@@ -53,8 +53,9 @@ class Geometry : public testing::Test {
     float* statistics = training ? nullptr : Place(2);
     const lw_batch_norm_args forward = {x,       y,       nullptr, nullptr, statistics, statistics,
                                         nullptr, nullptr, 0,       nullptr, nullptr,    {}};
-    const lw_batch_norm_backward_args gradient = {
-        x, x, y, Place(3), Place(4), nullptr, nullptr, Place(2), Place(2), Place(2), Place(2), {}, {}};
+    const lw_batch_norm_backward_args gradient = {x,        x,       y,        Place(3), Place(4),
+                                                  nullptr,  nullptr, Place(2), Place(2), Place(2),
+                                                  Place(2), {},      {}};
     machine.largest_allocation = 0;
     Launch(op,
            backward ? lw_setup_batch_norm_backward(op.get(), &gradient)
@@ -88,8 +89,12 @@ TEST_F(Geometry, TheWholeBatchNormGrid) {
 }
 
 TEST_F(Geometry, HugeBatchesAndTensors) {
-  for (const Shape& shape : {Shape{65536, 2, 1}, {65536, 64, 49}, {1 << 20, 3, 1000}, {2, 2, 1 << 30},
-                             {2, 1 << 24, 128}, {INT64_C(1) << 33, 1, 1}}) {
+  for (const Shape& shape : {Shape{65536, 2, 1},
+                             {65536, 64, 49},
+                             {1 << 20, 3, 1000},
+                             {2, 2, 1 << 30},
+                             {2, 1 << 24, 128},
+                             {INT64_C(1) << 33, 1, 1}}) {
     SCOPED_TRACE(testing::PrintToString(shape));
     for (int mode = 0; mode < 8; mode++) {
       if (shape[1] < 1 << 20 && shape[2] < 1 << 20) {
@@ -104,7 +109,8 @@ TEST_F(Geometry, HugeBatchesAndTensors) {
     const Operator op = Create(BinaryConfig(LW_MUL));
     Launch(op, lw_setup_binary(op.get(), a, b, y), shape);
     Launch(op, lw_setup_binary(op.get(), {a.data, 3, shape.data(), turned.data()}, b, y), shape);
-    Launch(op, lw_setup_binary_backward(op.get(), a, b, a, y, {Place(3), 2, b.shape, nullptr}), shape);
+    Launch(op, lw_setup_binary_backward(op.get(), a, b, a, y, {Place(3), 2, b.shape, nullptr}),
+           shape);
   }
 }
 
@@ -136,7 +142,8 @@ TEST(Divisors, AreExactForEveryIndexWithItsTopBitClear) {
         const uint64_t high = static_cast<__uint128_t>(2 * n) * by.multiplier >> 64;
         ASSERT_EQ(high >> by.shift, n / divisor) << n << " / " << divisor;
         if (n > INT32_MAX || divisor > INT32_MAX) continue;
-        ASSERT_EQ(2 * n * by.short_multiplier >> 32 >> by.shift, n / divisor) << n << " / " << divisor;
+        ASSERT_EQ(2 * n * by.short_multiplier >> 32 >> by.shift, n / divisor)
+            << n << " / " << divisor;
       }
     }
   }

@@ -18,7 +18,8 @@ TEST(Launches, WholeBatchesWithARaggedEnd) {
 TEST(Launches, TransposedInputs) {
   Checker check;
   for (const Type type : {kF32, kBf16, kQu8}) {
-    for (const auto& [rows, columns] : {std::pair{8, 8}, {64, 128}, {33, 95}, {100, 36}, {9, 700}}) {
+    for (const auto& [rows, columns] :
+         {std::pair{8, 8}, {64, 128}, {33, 95}, {100, 36}, {9, 700}}) {
       const Shape shape = {2, rows, columns};
       const Tensor turned = Tensor(type, shape, {rows * columns, 1, rows}).Fill(1);
       const Tensor mirrored = Tensor(type, shape, {rows * columns, -1, rows}).Fill(2);
@@ -35,8 +36,13 @@ TEST(Launches, TransposedInputs) {
 TEST(Launches, BatchNormAcrossBlocks) {
   Checker check;
   int turn = 0;
-  for (const Shape& shape : {Shape{30, 2, 1000}, {15, 1, 10001}, {2000, 3, 4}, {1000, 40, 1},
-                             {9000, 8, 1}, {70000, 2, 1}, {150, 5, 49}}) {
+  for (const Shape& shape : {Shape{30, 2, 1000},
+                             {15, 1, 10001},
+                             {2000, 3, 4},
+                             {1000, 40, 1},
+                             {9000, 8, 1},
+                             {70000, 2, 1},
+                             {150, 5, 49}}) {
     for (const double mean : {0.0, 1e4}) {
       const Type type = mean == 0 ? kFloatTypes[turn++ % 3] : kF32;
       BatchNorm norm = FullBatchNorm(Tensor(type, shape).Fill(1, mean - 1, mean + 1), 1, true);

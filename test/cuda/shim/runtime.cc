@@ -32,9 +32,8 @@ cudaError_t Block() {
 
 Machine& machine() {
   static const char* const name = std::getenv("LANEWISE_SHIM_GPU");
-  static Machine machine = name != nullptr && std::string_view(name) == "small"
-                               ? Machine{3, false}
-                               : Machine{132, true};
+  static Machine machine =
+      name != nullptr && std::string_view(name) == "small" ? Machine{3, false} : Machine{132, true};
   return machine;
 }
 

@@ -89,7 +89,8 @@ Stop RunBlock(unsigned first_fiber, unsigned threads) {
 void RunCluster(const Launch& launch, unsigned x, unsigned first_y,
                 const std::vector<lwtest::Memory>& memories) {
   const unsigned threads = launch.config.blockDim.x;
-  for (const auto& memory : memories) std::memset(memory.get(), 0xFF, launch.config.dynamicSmemBytes);
+  for (const auto& memory : memories)
+    std::memset(memory.get(), 0xFF, launch.config.dynamicSmemBytes);
   Stop first;
   do {
     for (unsigned i = 0; i < launch.cluster; i++) {
