@@ -40,8 +40,8 @@ def disassemble(program: str) -> tuple[dict[int, str], int]:
     instructions = {}
     for address, text in re.findall(r"^ *([0-9a-f]+):\s+(.*)", listing, re.MULTILINE):
         text = re.sub(r"0x[0-9a-f]+ <.*", "target", text)
-        # llvm-mca would charge 100 cycles for a call whose body is in the list already.
-        instructions[int(address, 16)] = re.sub(r"^bl[rx]?\s.*", "b target", text)
+        # As branches, since llvm-mca charges 100 cycles for a call whose body is listed anyway.
+        instructions[int(address, 16)] = re.sub(r"^(bl[rx]?|ret|bx)\b.*", "b target", text)
     (mark,) = re.findall(r"^([0-9a-f]+) <trace_mark>:", listing, re.MULTILINE)
     return instructions, int(mark, 16)
 
