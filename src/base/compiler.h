@@ -51,6 +51,12 @@
 #define LW_COLD_PRINTF(string, first)
 #endif
 
+#if defined(__GNUC__) && !defined(__wasm__)
+#define LW_CAN_PREFETCH 1
+#else
+#define LW_CAN_PREFETCH 0
+#endif
+
 // One instruction that reads or writes a system register.
 #define LW_ASM_READ(instruction, to) __asm__ volatile(instruction : "=r"(to))
 #define LW_ASM_WRITE(instruction, from) __asm__ volatile(instruction : : "r"(from) : "memory")
@@ -64,8 +70,11 @@
 #endif
 
 // Before a loop whose arrays are either disjoint or exactly the same.
-#if defined(__clang__) || defined(__CUDACC__)
+#if defined(__CUDACC__)
 #define LW_INDEPENDENT_ITERATIONS
+#elif defined(__clang__)
+#pragma clang diagnostic ignored "-Wpass-failed"  // a hint, which a scalar build cannot follow
+#define LW_INDEPENDENT_ITERATIONS LW_PRAGMA(clang loop vectorize(assume_safety))
 #elif defined(__GNUC__)
 #define LW_INDEPENDENT_ITERATIONS LW_PRAGMA(GCC ivdep)
 #else

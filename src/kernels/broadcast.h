@@ -19,10 +19,38 @@ LW_INLINE vi spread_lanes(size_t repeats, size_t inner) {
   return v_to_int(v_fnma(skipped, v_splat((float)(int)inner), lane));
 }
 
+// Spreads whole vectors of single values, and returns how many values that was. With few lanes,
+// overlapping stores would take a load and a permutation for nearly each of them.
+LW_INLINE size_t repeat_each(float* to, const float* from, size_t count, size_t repeats) {
+  const size_t whole = count / LW_LANES * LW_LANES;
+  LW_UNROLL_BY(2)
+  for (const float* end = from + whole; from != end; from += LW_LANES, to += repeats * LW_LANES) {
+    const vf x = v_load(from);
+#if LW_HAS_INTERLEAVE
+    v_store_interleaved(to, repeats, (const vf[4]){x, x, x, x});
+#else
+    LW_UNROLL
+    for (size_t first = 0; first < repeats * LW_LANES; first += LW_LANES) {
+      const vf places = v_add(v_iota(), v_splat((float)(int)first));
+      v_store(to + first, v_permute(x, v_to_int(quotient(places, repeats))));
+    }
+#endif
+  }
+  return whole;
+}
+
 // Stores overlap: each is a whole vector, and the next starts where its useful part ends.
 static void spread(float* to, const float* from, size_t outer, size_t repeats, size_t inner) {
   const size_t period = repeats * inner;
   const float* const end = from + outer * inner;
+  if (LW_LANES == 4 && inner == 1) {
+    const size_t moved = repeats == 2   ? repeat_each(to, from, outer, 2)
+                         : repeats == 3 ? repeat_each(to, from, outer, 3)
+                         : repeats == 4 ? repeat_each(to, from, outer, 4)
+                                        : 0;
+    from += moved;
+    to += moved * repeats;
+  }
   if (inner > LW_LANES) {
     const size_t whole = (inner - 1) / LW_LANES * LW_LANES;
     for (; from < end; from += inner, to += period) {

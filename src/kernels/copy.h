@@ -6,8 +6,6 @@
 #include "kernels/broadcast.h"
 #include "targets/target.h"
 
-enum { MOST_INTERLEAVED = 8 };
-
 LW_INLINE char* element(lw_plane plane, size_t row, size_t column) {
   return plane.data + (ptrdiff_t)row * plane.pitch + (ptrdiff_t)column * plane.step;
 }
@@ -79,9 +77,42 @@ LW_INLINE void transpose(lw_plane to, lw_plane from, size_t rows, size_t columns
   }
 }
 
-// Between a few separate rows of floats and the same rows interleaved, as an image's channels are.
-// Each output vector picks its lanes from `rows` permuted inputs. There are at least LW_LANES
-// columns.
+// interleave() copies between a few separate rows of floats and the same rows interleaved, as an
+// image's channels are. There are at least LW_LANES columns.
+#if LW_HAS_INTERLEAVE
+enum { MOST_INTERLEAVED = 3 };
+
+LW_INLINE void move_records(lw_plane to, lw_plane from, size_t rows, size_t columns, bool splits) {
+  to.step = (ptrdiff_t)((splits ? 1 : rows) * sizeof(float));
+  from.step = (ptrdiff_t)((splits ? rows : 1) * sizeof(float));
+  for (size_t c = 0; c < columns; c += LW_LANES) {
+    const size_t column = lw_min(c, columns - LW_LANES);
+    vf x[4];
+    if (splits) v_load_interleaved((const float*)element(from, 0, column), rows, x);
+    LW_UNROLL
+    for (size_t row = 0; row < rows; row++) {
+      if (splits) {
+        v_store((float*)element(to, row, column), x[row]);
+      } else {
+        x[row] = v_load((const float*)element(from, row, column));
+      }
+    }
+    if (!splits) v_store_interleaved((float*)element(to, 0, column), rows, x);
+  }
+}
+
+static void interleave(lw_plane to, lw_plane from, size_t rows, size_t columns) {
+  if (to.step == sizeof(float)) {
+    rows == 2 ? move_records(to, from, 2, columns, true) : move_records(to, from, 3, columns, true);
+  } else {
+    rows == 2 ? move_records(to, from, 2, columns, false)
+              : move_records(to, from, 3, columns, false);
+  }
+}
+#else
+enum { MOST_INTERLEAVED = 8 };
+
+// Each output vector picks its lanes from `rows` permuted inputs.
 static void interleave(lw_plane to, lw_plane from, size_t rows, size_t columns) {
   const bool splits = to.step == sizeof(float);
   vf source[MOST_INTERLEAVED];
@@ -111,6 +142,7 @@ static void interleave(lw_plane to, lw_plane from, size_t rows, size_t columns) 
     }
   }
 }
+#endif
 
 LW_INLINE bool is_interleaved(lw_plane plane, size_t rows) {
   return plane.pitch == sizeof(float) && plane.step == (ptrdiff_t)(rows * sizeof(float));
@@ -123,8 +155,8 @@ LW_INLINE void copy_across(lw_plane to, lw_plane from, size_t rows, size_t colum
   if (LW_LANES > 1 && rows >= LW_LANES && (flips || (to.step == unit && from.pitch == unit))) {
     transpose(flips ? transposed(to) : to, flips ? transposed(from) : from, flips ? columns : rows,
               flips ? rows : columns, size);
-  } else if (LW_LANES >= 8 && size == sizeof(float) && rows <= MOST_INTERLEAVED &&
-             columns >= LW_LANES &&
+  } else if ((LW_LANES >= 8 || LW_HAS_INTERLEAVE) && size == sizeof(float) && rows > 1 &&
+             rows <= MOST_INTERLEAVED && columns >= LW_LANES &&
              ((is_interleaved(to, rows) && from.step == unit) ||
               (is_interleaved(from, rows) && to.step == unit))) {
     interleave(to, from, rows, columns);

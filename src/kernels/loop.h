@@ -195,7 +195,8 @@ LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, c
     }
     const size_t stop = sums_rows && left > LW_SUM_RUN * width ? left - LW_SUM_RUN * width : 0;
     for (; left >= stop + width; left -= width) {
-      if (LW_LANES > 1 && LW_UNLIKELY(ahead != NULL)) look_ahead(form, ahead, step->lookahead_rate);
+      if (LW_LANES > 1 && LW_CAN_PREFETCH && LW_UNLIKELY(ahead != NULL))
+        look_ahead(form, ahead, step->lookahead_rate);
       if (form.down) clear_sums(s);
       compute(form, function, s, true, 0, LW_LANES);
       store_column_sums(form, s);
@@ -252,9 +253,9 @@ LW_INLINE void run_loop(loop_form form, lane_function function, const lw_step* s
     }
     const int height = rows_share ? (int)lw_min(rows, (size_t)form.group) : 1;
     run_rows(form, function, &s, step, ahead, height, columns);
-    rows -= (size_t)height;
-    if (rows == 0) return;
+    if (rows == (size_t)height) return;
     move_on(form, &s, height, -(ptrdiff_t)columns);
+    rows -= (size_t)height;  // last, or clang merges this loop with move_on's and unrolls neither
   }
 }
 

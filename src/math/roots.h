@@ -23,7 +23,7 @@ LW_INLINE vf reciprocal_root(vf x) {
 LW_INLINE vf reciprocal_root(vf x) { return v_div(v_splat(1), v_sqrt(x)); }
 #endif
 
-#if LW_RSQRT_BITS >= 14
+#if LW_RSQRT_BITS >= 14 && LW_LANES >= 16
 // Faster than the divider, and as correctly rounded: one step refines the root and half its
 // reciprocal together, and a second corrects the root by its exact residual.
 LW_INLINE vf f_sqrt(vf x, vf alpha, vf beta) {

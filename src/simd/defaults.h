@@ -13,6 +13,9 @@ LW_INLINE vm v_is_number(vf x) { return v_equal(x, x); }
 #ifndef LW_LOOKUP_BITS
 #define LW_LOOKUP_BITS 0
 #endif
+#ifndef LW_HAS_INTERLEAVE
+#define LW_HAS_INTERLEAVE 0
+#endif
 #ifndef LW_HAS_EXPONENT
 #define LW_HAS_EXPONENT 0
 #endif

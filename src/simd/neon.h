@@ -35,11 +35,13 @@ LW_INLINE vf v_mul(vf a, vf b) { return vmulq_f32(a, b); }
 LW_INLINE vf v_fma(vf a, vf b, vf c) { return vfmaq_f32(c, a, b); }
 LW_INLINE vf v_fnma(vf a, vf b, vf c) { return vfmsq_f32(c, a, b); }
 
-// The instruction gives 8 bits, and a Newton step nearly doubles them.
-#define LW_RSQRT_BITS 13
+// The instruction gives 8 bits, and a Newton step nearly doubles them. The step makes NaN of the
+// estimates for zero and infinity.
+#define LW_RSQRT_BITS 15
 LW_INLINE vf v_rsqrt_estimate(vf x) {
   const vf y = vrsqrteq_f32(x);
-  return v_mul(y, vrsqrtsq_f32(v_mul(x, y), y));
+  const vf refined = v_mul(y, vrsqrtsq_f32(v_mul(x, y), y));
+  return v_select(v_equal(refined, refined), refined, y);
 }
 #endif
 
@@ -156,6 +158,28 @@ LW_INLINE void v_store_partial(float* to, vf x, size_t n) {
   } else {
     vst1_f32(to, vget_low_f32(x));
     if (n == 3) vst1q_lane_f32(to + 2, x, 2);
+  }
+}
+
+#define LW_HAS_INTERLEAVE 1
+LW_INLINE void v_load_interleaved(const float* from, size_t fields, vf x[4]) {
+  LW_UNROLL
+  for (size_t k = 0; k < fields; k++) {
+    x[k] = fields == 2   ? vld2q_f32(from).val[k]
+           : fields == 3 ? vld3q_f32(from).val[k]
+                         : vld4q_f32(from).val[k];
+  }
+}
+LW_INLINE void v_store_interleaved(float* to, size_t fields, const vf x[4]) {
+  if (fields == 2) {
+    const float32x4x2_t records = {{x[0], x[1]}};
+    vst2q_f32(to, records);
+  } else if (fields == 3) {
+    const float32x4x3_t records = {{x[0], x[1], x[2]}};
+    vst3q_f32(to, records);
+  } else {
+    const float32x4x4_t records = {{x[0], x[1], x[2], x[3]}};
+    vst4q_f32(to, records);
   }
 }
 

@@ -136,11 +136,16 @@ LW_INLINE void v_unstage_bytes(void* to, const void* padded_from, size_t n);
 // y[i] = table[x[i]] for any n. y may be x.
 LW_INLINE void v_lookup_bytes(uint8_t* y, const uint8_t* x, size_t n, const uint8_t table[256]);
 
-// ---- Extras: no defaults; src/math takes another route without them ----------------------------
+// ---- Extras: no defaults; their users take another route without them -------------------------
 
 // LW_LOOKUP_BITS (3 or 5), with LW_HAS_FMA: the entry that so many low bits of the index name, at
 // about the price of a multiplication.
 //   vf v_lookup(const float table[1 << LW_LOOKUP_BITS], vi index);
+//
+// LW_HAS_INTERLEAVE: moves LW_LANES records of `fields` adjacent floats, where that is a constant
+// from 2 to 4. Vector k holds field k of each record.
+//   void v_load_interleaved(const float* from, size_t fields, vf x[4]);
+//   void v_store_interleaved(float* to, size_t fields, const vf x[4]);
 //
 // LW_HAS_EXPONENT: x = mantissa * 2^exponent with the mantissa in [1, 2), subnormals too.
 // Zero and +infinity give mantissa +-1 and an infinite exponent; NaN and x < 0 give a NaN mantissa.
@@ -148,7 +153,7 @@ LW_INLINE void v_lookup_bytes(uint8_t* y, const uint8_t* x, size_t n, const uint
 //   vf v_exponent(vf x);
 //
 // LW_RSQRT_BITS, with LW_HAS_FMA: 1 / sqrt(x) to that many bits, at least 11; exact for zero and
-// infinity. Below 14 bits, those two and a subnormal x may give NaN instead.
+// infinity. Below 14 bits, a subnormal x may count as zero.
 //   vf v_rsqrt_estimate(vf x);
 
 #endif
