@@ -69,8 +69,7 @@ void lw_plan_lookahead(lw_schedule* schedule) {
   } else if ((tiling->per_channel & ~tiling->scalars) != 0) {
     // The downward loop walks several rows at once, which the hardware's prefetcher follows badly.
     schedule->lookahead_dimension = tiling->inner + !tiling->chunks_are_rows;
-    schedule->lookahead_distance =
-        (tiling->chunks_are_rows ? tiling->chunk : 1) * 2 * LW_ROWS_AT_ONCE;
+    schedule->lookahead_distance = (tiling->chunks_are_rows ? tiling->chunk : 1) * LW_ROWS_AT_ONCE;
   } else {
     return;
   }

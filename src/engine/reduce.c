@@ -4,8 +4,6 @@
 
 #include "base/integers.h"
 
-enum { BACKWARD_STRIDE = 64 << 10 };  // elements
-
 // Scratch is [slice][kind of sum][group][kept]. Groups of one slice need none.
 size_t lw_partial_sum_bytes(const lw_schedule* schedule) {
   const lw_tiling* tiling = &schedule->tiling;
@@ -49,24 +47,14 @@ void lw_sum(const lw_scope* scope, size_t phase) {
   }
 }
 
-// Goes back through the tiles, since those that were summed last are the ones still in cache.
-static void apply_backwards(void* argument, size_t begin, size_t end) {
+static void apply_range(void* argument, size_t begin, size_t end) {
   const phase_job* job = argument;
-  const lw_schedule* schedule = job->scope->schedule;
-  const lw_tiling* tiling = &schedule->tiling;
-  const size_t first = job->scope->first_group * tiling->tiles_per_group;
-  size_t stride = end - begin;
-  if (tiling->slices > 1)
-    stride = lw_max(BACKWARD_STRIDE / (schedule->pass->nest.count / tiling->tiles + 1), 1);
-  while (end > begin) {
-    const size_t start = end - lw_min(stride, end - begin);
-    lw_sweep(schedule, job->phase, first + start, first + end, NULL);
-    end = start;
-  }
+  const size_t first = job->scope->first_group * job->scope->schedule->tiling.tiles_per_group;
+  lw_sweep(job->scope->schedule, job->phase, first + begin, first + end, NULL);
 }
 
 void lw_apply(const lw_scope* scope, size_t phase) {
-  lw_fork(scope->team, scope->groups * scope->schedule->tiling.tiles_per_group, apply_backwards,
+  lw_fork(scope->team, scope->groups * scope->schedule->tiling.tiles_per_group, apply_range,
           &(phase_job){scope, phase});
 }
 

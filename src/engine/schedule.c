@@ -181,8 +181,9 @@ static void weigh(lw_schedule* schedule) {
   const bool exceeds_cache = bytes > (float)lw_library.cache_bytes * 0.75F;
   const float moving = bytes / (exceeds_cache ? uncached_bytes : cached_bytes);
   if (moving > schedule->work) schedule->work = moving;
-  if (exceeds_cache) stream_stores(schedule);
-  if (bytes > (float)lw_library.cache_bytes / 2) lw_plan_lookahead(schedule);
+  if (!exceeds_cache) return;
+  stream_stores(schedule);
+  lw_plan_lookahead(schedule);
 }
 
 void lw_make_schedule(lw_schedule* schedule, lw_pass* pass) {

@@ -174,7 +174,8 @@ static bool cut_periodic(lw_tiling* tiling, const lw_nest* nest, const lw_progra
   const size_t size = nest->size[tiling->inner];
   const size_t limit = column_limit(tiling, program, repeating, lanes);
   if (size * tiling->width <= limit && tiling->inner + 1 < nest->rank) return false;
-  const size_t target = lw_min(size * tiling->width / 16, PERIOD_TARGET);
+  const size_t target =
+      lw_min(size * tiling->width / 16, runs_down(tiling) ? PERIOD_TARGET / 2 : PERIOD_TARGET);
   const size_t unit = granule(tiling->width, limit);
   tiling->chunk = lw_max(lw_min(target, limit) / tiling->width / unit, 1) * unit;
   return 2 * tiling->chunk <= size;
