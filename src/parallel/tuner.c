@@ -20,10 +20,12 @@ enum { SHARED_TUNERS = 16, SPOT_CHECK_RUNS = 16, LEAST_PATIENCE = 2, MOST_PATIEN
 // A trial times the standing choice and then its rival, back to back.
 enum { TIMING_CHOICE, TIMING_RIVAL, RESTING };
 
-// The last price of a fork that this thread saw: the first guess for a new operator.
+// The last price of a fork that this thread saw: the first guess for a new operator, and for a
+// while a reason for other operators not to pay it again.
 static _Thread_local struct {
   const void* pool;
   float price;
+  int64_t trusted_until;
 } last_fork;
 
 static float time_job(lw_job job, const void* argument, const lw_team* team) {
@@ -65,6 +67,9 @@ static void judge(lw_tuner* tuner, float spent, size_t runs) {
     tuner->forks = !tuner->forks;
     tuner->patience = LEAST_PATIENCE;
   }
+  const float fork_loss = tuner->forks ? 0 : (tuner->time[1] - tuner->time[0]) * (float)(int)runs;
+  last_fork.trusted_until =
+      lw_nanoseconds() + (int64_t)(fork_loss * (float)(2U << tuner->patience));
   rest(tuner, loss > 0 ? loss : 0);
 }
 
@@ -81,6 +86,9 @@ static void add_sample(lw_tuner* tuner, float time) {
     judge(tuner, spent, runs);
   } else if (tuner->forks && tuner->time[1] < tuner->work) {
     tuner->time[0] = tuner->work;  // no single core is as fast as this
+    rest(tuner, 0);
+  } else if (!tuner->forks && last_fork.pool == tuner->pool && last_fork.price > tuner->time[0] &&
+             lw_nanoseconds() < last_fork.trusted_until) {
     rest(tuner, 0);
   } else {
     tuner->stage = TIMING_RIVAL;
@@ -131,23 +139,29 @@ static void run_tuned(lw_tuner* tuner, lw_job job, const void* argument, float w
   job(argument, tuner->forks ? team : &lw_alone);
 }
 
-lw_status lw_run_in_context(lw_job job, const void* argument, float work, const lw_context* context,
-                            lw_tuner* tuner) {
-  lw_team team = {.context = context};
-  LW_TRY(lw_count_threads(context, &team.threads));
-  const bool is_auto = context->threading == LW_THREADING_AUTO;
-  if (is_auto && work < (float)(LEAST_SHARE * team.threads)) {
-    team.threads = (size_t)(int)(work * (1.0F / LEAST_SHARE));
-  }
-  if (team.threads <= 1 || context->threading == LW_THREADING_NEVER) {
-    job(argument, &lw_alone);
-    return LW_OK;
-  }
+static LW_NOINLINE void run_shared(lw_job job, const void* argument, float work, lw_team team,
+                                   lw_tuner* tuner) {
+  const bool is_auto = team.context->threading == LW_THREADING_AUTO;
+  if (is_auto && work < (float)team.threads * LEAST_SHARE)
+    team.threads = (size_t)(work / LEAST_SHARE);
   team.parts = team.threads * (work > (float)team.threads * REBALANCED_SHARE ? 4 : 1);
   if (is_auto) {
     run_tuned(tuner != NULL ? tuner : shared_tuner(work), job, argument, work, &team);
   } else {
     job(argument, &team);
+  }
+}
+
+lw_status lw_run_in_context(lw_job job, const void* argument, float work, const lw_context* context,
+                            lw_tuner* tuner) {
+  lw_team team = {.context = context};
+  LW_TRY(lw_count_threads(context, &team.threads));
+  const bool is_auto = context->threading == LW_THREADING_AUTO;
+  if (team.threads == 1 || context->threading == LW_THREADING_NEVER ||
+      (is_auto && work < 2 * LEAST_SHARE)) {
+    job(argument, &lw_alone);
+  } else {
+    run_shared(job, argument, work, team, tuner);
   }
   return LW_OK;
 }
