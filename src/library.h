@@ -15,6 +15,8 @@ typedef struct lw_library_state {
 // Read it only after lw_initialize has succeeded on this thread.
 extern lw_library_state lw_library;
 
+static inline bool lw_has_kernel(int step) { return lw_library.kernels[LW_F32][step][0] != NULL; }
+
 // Aligned to a cache line. `what` names the memory in the message.
 lw_status lw_allocate(size_t size, const char* what, void** memory);
 void lw_release(void* memory);

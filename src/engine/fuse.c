@@ -5,8 +5,6 @@
 
 #include "library.h"
 
-static bool has_kernel(int row) { return lw_library.kernels[LW_F32][row][0] != NULL; }
-
 static bool is_binary(const lw_step* step, lw_binary_op function) {
   return step->kind == LW_STEP_BINARY && step->function == function;
 }
@@ -59,7 +57,7 @@ static lw_step* fuse_clamp(const lw_program* program, size_t s) {
 // f(a + b)
 static lw_step* fuse_sum(const lw_program* program, size_t s) {
   lw_step* step = &program->steps[s];
-  if (step->kind != LW_STEP_UNARY || !has_kernel(LW_STEP_OF_SUM + step->function)) return NULL;
+  if (step->kind != LW_STEP_UNARY || !lw_has_kernel(LW_STEP_OF_SUM + step->function)) return NULL;
   lw_step* sum = private_producer(program, s, 0);
   if (sum == NULL || !is_binary(sum, LW_ADD)) return NULL;
   if (program->slots[sum->slot[0]].is_constant || program->slots[sum->slot[1]].is_constant)
@@ -84,7 +82,8 @@ static lw_step* fuse_gate(const lw_pass* pass, size_t s, int i) {
   const lw_slot_id other = step->slot[!i];
   if (!is_binary(step, LW_MUL) || step->clamps || program->slots[other].is_constant) return NULL;
   lw_step* gate = private_producer(program, s, i);
-  if (gate == NULL || gate->kind != LW_STEP_UNARY || !has_kernel(LW_STEP_GATED + gate->function) ||
+  if (gate == NULL || gate->kind != LW_STEP_UNARY ||
+      !lw_has_kernel(LW_STEP_GATED + gate->function) ||
       !is_whole_tensor(&pass->nest, gate->slot[0])) {
     return NULL;
   }
@@ -102,7 +101,7 @@ static lw_step* fuse_weight(const lw_program* program, size_t s, int i) {
   const bool is_plain = is_binary(step, LW_ADD) || is_binary(step, LW_SUB);
   const bool has_unit_weight =
       step->kind == LW_STEP_WEIGHTED_SUM && fabsf(step->parameters[i]) == 1;
-  if ((!is_plain && !has_unit_weight) || !has_kernel(LW_STEP_WEIGHTED_SUM)) return NULL;
+  if ((!is_plain && !has_unit_weight) || !lw_has_kernel(LW_STEP_WEIGHTED_SUM)) return NULL;
   if (program->slots[step->slot[0]].is_constant) return NULL;
   lw_step* product = private_producer(program, s, i);
   if (product == NULL || !is_binary(product, LW_MUL)) return NULL;

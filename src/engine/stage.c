@@ -55,14 +55,14 @@ static void copy_box(const lw_target* target, const lw_box* box, void* buffer, b
   }
 }
 
-// Widens or narrows between rows of a stored type and dense f32.
-static void convert(lw_step_kind kind, lw_format format, lw_rows stored, float* values, size_t rows,
-                    size_t columns) {
+void lw_convert(lw_step_kind kind, const lw_format* format, lw_rows stored, float* values,
+                size_t rows, size_t columns) {
   const bool widens = kind == LW_STEP_WIDEN;
   lw_step step = {.slot = {!widens, widens}};
-  (widens ? lw_widening_parameters : lw_narrowing_parameters)(format, step.parameters);
+  if (lw_is_quantized(format->dtype))
+    (widens ? lw_widening_parameters : lw_narrowing_parameters)(*format, step.parameters);
   const lw_rows slots[2] = {stored, {(char*)values, (ptrdiff_t)(columns * sizeof(float))}};
-  lw_library.kernels[format.dtype][kind][0](&step, slots, rows, columns);
+  lw_library.kernels[format->dtype][kind][0](&step, slots, rows, columns);
 }
 
 // Stages alternate between two buffers, so that the last of them fills the first.
@@ -98,7 +98,8 @@ void lw_fetch(const lw_target* target, const lw_box* box, bool converts, float* 
     const lw_rows stored = {(char*)values, compact.stride[1]};
     const size_t rows = reads_in_place ? compact.size[1] : 1;
     values = next_buffer(&stages);
-    convert(LW_STEP_WIDEN, format, stored, values, rows, reads_in_place ? compact.size[0] : count);
+    lw_convert(LW_STEP_WIDEN, &format, stored, values, rows,
+               reads_in_place ? compact.size[0] : count);
   }
   size_t inner = 1;
   for (size_t d = 0; spreads > 0 && d < box->rank; inner *= box->size[d++]) {
@@ -109,7 +110,7 @@ void lw_fetch(const lw_target* target, const lw_box* box, bool converts, float* 
     count *= box->size[d];
   }
   if (narrows) {
-    convert(LW_STEP_NARROW, format, (lw_rows){(char*)buffer, 0}, values, 1, count);
+    lw_convert(LW_STEP_NARROW, &format, (lw_rows){(char*)buffer, 0}, values, 1, count);
   }
 }
 
@@ -118,12 +119,12 @@ void lw_put(const lw_target* target, const lw_box* box, bool converts, float* bu
   lw_box compact;
   const size_t count = drop_broadcasts(box, &compact);
   if (converts && has_adjacent_rows(&compact)) {
-    convert(LW_STEP_NARROW, box->format, (lw_rows){box->data, compact.stride[1]}, buffer,
-            compact.size[1], compact.size[0]);
+    lw_convert(LW_STEP_NARROW, &box->format, (lw_rows){box->data, compact.stride[1]}, buffer,
+               compact.size[1], compact.size[0]);
     return;
   }
   if (converts) {
-    convert(LW_STEP_NARROW, box->format, (lw_rows){(char*)scratch, 0}, buffer, 1, count);
+    lw_convert(LW_STEP_NARROW, &box->format, (lw_rows){(char*)scratch, 0}, buffer, 1, count);
   }
   copy_box(target, &compact, converts ? scratch : buffer, false);
 }

@@ -26,6 +26,10 @@ static inline void lw_extend_box(lw_box* box, size_t size, ptrdiff_t stride) {
   box->rank++;
 }
 
+// LW_STEP_WIDEN or LW_STEP_NARROW, between rows of a stored type and dense f32.
+void lw_convert(lw_step_kind kind, const lw_format* format, lw_rows stored, float* values,
+                size_t rows, size_t columns);
+
 // In both, the buffer holds f32 if `converts`, and otherwise the stored type. It and the scratch
 // have room for the whole box as f32, and padding.
 void lw_fetch(const lw_target* target, const lw_box* box, bool converts, float* buffer,

@@ -62,6 +62,23 @@ static ptrdiff_t buffer_pitch(const lw_schedule* schedule, size_t t, size_t colu
 
 // ---- One tile ----------------------------------------------------------------------------------
 
+// Into a tensor's buffer for LW_STEP_WIDEN, and out of it for LW_STEP_NARROW.
+LW_INLINE void transfer(const sweep* s, size_t t, char* corner, extent tile,
+                        lw_step_kind direction) {
+  const lw_schedule* schedule = s->schedule;
+  const lw_tiling* tiling = &schedule->tiling;
+  float* buffer = (float*)s->slots[t].data;
+  if (has(schedule->converted & tiling->adjacent, t)) {
+    lw_convert(direction, &schedule->pass->program.formats[t], (lw_rows){corner, tiling->pitch[t]},
+               buffer, has_one_row(tiling, t) ? 1 : tile.rows, tiling->width * tile.span);
+    return;
+  }
+  lw_box box;
+  describe(schedule, t, corner, tile, &box);
+  (direction == LW_STEP_WIDEN ? lw_fetch : lw_put)(schedule->target, &box,
+                                                   has(schedule->converted, t), buffer, s->scratch);
+}
+
 static void fetch_input(sweep* s, size_t t, char* corner, extent tile) {
   const extent held = s->held_extent[t];
   const bool covers = s->slots[t].pitch == 0 ? held.span >= tile.span
@@ -69,10 +86,7 @@ static void fetch_input(sweep* s, size_t t, char* corner, extent tile) {
   if (s->held[t] == corner && covers) return;
   s->held[t] = corner;
   s->held_extent[t] = tile;
-  lw_box box;
-  describe(s->schedule, t, corner, tile, &box);
-  lw_fetch(s->schedule->target, &box, has(s->schedule->converted, t), (float*)s->slots[t].data,
-           s->scratch);
+  transfer(s, t, corner, tile, LW_STEP_WIDEN);
 }
 
 static void run_steps(const sweep* s, size_t rows, size_t columns) {
@@ -108,10 +122,7 @@ static void run_tile(sweep* s, extent tile, size_t skipped) {
   const unsigned staged_outputs = tiling->staged & s->phase.writes;
   for (size_t t = 0; staged_outputs >> t != 0; t++) {
     if (!has(staged_outputs, t)) continue;
-    lw_box box;
-    describe(schedule, t, s->corner[t] + (ptrdiff_t)skipped * tiling->pitch[t], tile, &box);
-    lw_put(schedule->target, &box, has(schedule->converted, t), (float*)s->slots[t].data,
-           s->scratch);
+    transfer(s, t, s->corner[t] + (ptrdiff_t)skipped * tiling->pitch[t], tile, LW_STEP_NARROW);
   }
 }
 
@@ -211,15 +222,16 @@ static void place_slots(sweep* s, float* arena) {
   const lw_program* program = &s->schedule->pass->program;
   const lw_tiling* tiling = &s->schedule->tiling;
   const size_t spacing = tiling->capacity + LW_BUFFER_PADDING;
-  s->scratch = arena;
+  const size_t columns = lw_round_up(tiling->width * tiling->chunk, 16);
   s->slots[program->slot_count].data = (char*)&s->lookahead;
   for (size_t t = 0; t < program->tensors; t++) {
     s->held[t] = NULL;
     s->held_extent[t] = (extent){0, 0};
-    if (has(tiling->staged, t)) arena += spacing;
     s->slots[t] = (lw_rows){(char*)arena, tiling->pitch[t]};
+    if (has(tiling->staged, t))
+      arena += has(tiling->one_row, t) ? columns + LW_BUFFER_PADDING : spacing;
   }
-  const size_t columns = lw_round_up(tiling->width * tiling->chunk, 16);
+  s->scratch = arena;
   for (size_t i = program->tensors; i < program->slot_count; i++) {
     lw_slot* slot = &program->slots[i];
     if (slot->role == LW_CONSTANT) {

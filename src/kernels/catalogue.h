@@ -25,7 +25,7 @@
 #define CHANNEL(type, step, name, per_channel, ...)                                          \
   KERNEL(type, step, 0, name, .from = (type), .to = (type), .group = LW_ROWS_AT_ONCE,        \
          .coefficients = (per_channel), __VA_ARGS__, .down = true)                           \
-  KERNEL(type, step, 1, name, .from = (type), .to = (type), .group = 4, .is_short = true,    \
+  KERNEL(type, step, 1, name, .from = (type), .to = (type), .group = 4, .is_short = (type) == LW_F32,  \
          .coefficients = (per_channel), __VA_ARGS__, .scalars = (1U << (per_channel)) - 1)
 #define BATCH_NORM_KERNELS(type)                                                                   \
   CHANNEL(type, LW_STEP_MOMENTS, moments, 1, .inputs = 2, .sums = 2)                               \
@@ -79,6 +79,10 @@
 
 // ---- Shortcuts: common cases whose trip through L1 would cost as much as their arithmetic ------
 
+#define RELU_TRAINING_SHORTCUTS(type)                                                    \
+  CHANNEL(type, LW_STEP_RELU_GRADIENT_SUMS, relu_gradient_sums, 3, .inputs = 5, .sums = 2) \
+  CHANNEL(type, LW_STEP_RELU_TRAINING_GRADIENT, relu_training_gradient, 5, .inputs = 7, .outputs = 1)
+
 #define HALF_SHORTCUTS(type)                                          \
   ONE_INPUT(type, LW_STEP_UNARY + LW_IDENTITY, 0, identity, 0)        \
   ONE_INPUT(type, LW_STEP_UNARY + LW_RELU, 0, relu, 1)                \
@@ -89,9 +93,12 @@
   PAIR(type, LW_STEP_BINARY + LW_ADD, add, 1, true)                   \
   PAIR(type, LW_STEP_BINARY + LW_MUL, mul, 1, true)                   \
   TWO_INPUTS(type, LW_STEP_BINARY + LW_SUB, 0, sub, 1, true)          \
-  BATCH_NORM_KERNELS(type)
+  BATCH_NORM_KERNELS(type) RELU_TRAINING_SHORTCUTS(type)
 
 #define FUSED_SHORTCUTS                                                              \
+  RELU_TRAINING_SHORTCUTS(LW_F32)                                                    \
+  CHANNEL(LW_F32, LW_STEP_NORMALIZE_RESIDUAL, normalize_residual, 3, .inputs = 5,    \
+          .outputs = 1, .may_clamp = true)                                           \
   PAIR(LW_F32, LW_STEP_WEIGHTED_SUM, weighted_sum, 3, true)                          \
   PAIR(LW_F32, LW_STEP_OF_SUM + LW_HARDSWISH, hardswish_of_sum, 4, false)            \
   PAIR(LW_F32, LW_STEP_OF_SUM + LW_SILU, silu_of_sum, 12, false)                     \

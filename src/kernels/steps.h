@@ -52,4 +52,16 @@ STEP(inference_gradient) {
 }
 STEP(training_gradient) { out[0] = f_training_gradient(in[0], in[1], in[2], in[3], in[4], in[5]); }
 
+STEP(normalize_residual) { out[0] = f_add(f_normalize(in[0], in[1], in[2], in[3]), in[4]); }
+LW_INLINE vf through_relu(const vf* coefficients, vf x, vf dy) {
+  const vf before = f_normalize(coefficients[0], coefficients[1], coefficients[2], x);
+  return f_relu_gradient(before, dy, v_splat(0), v_splat(0));
+}
+STEP(relu_gradient_sums) {
+  f_add_gradient_sums(in[0], in[3], through_relu(in, in[3], in[4]), sums);
+}
+STEP(relu_training_gradient) {
+  out[0] = f_training_gradient(in[0], in[1], in[3], in[4], in[5], through_relu(in, in[5], in[6]));
+}
+
 #endif

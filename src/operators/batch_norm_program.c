@@ -1,5 +1,6 @@
 #include "operators/batch_norm_program.h"
 
+#include "library.h"
 #include "operators/functions.h"
 
 enum { ABSENT = UINT8_MAX };
@@ -7,6 +8,7 @@ enum { ABSENT = UINT8_MAX };
 typedef struct writer {
   lw_program* program;
   lw_dtype dtype;
+  bool on_cpu;
   const lw_view* order[LW_MAX_TENSORS];
   lw_view per_channel[LW_MAX_TENSORS];
   int64_t channel_shape[LW_MAX_RANK];  // [channels, 1, 1, ...], which broadcasts along the axis
@@ -35,6 +37,7 @@ static void start(writer* w, lw_pass* pass, const lw_batch_norm_config* config,
                   const lw_batch_norm_tensors* tensors, const lw_channels* arrays) {
   w->program = &pass->program;
   w->dtype = config->dtype;
+  w->on_cpu = config->device == LW_CPU;
   w->channel_rank = tensors->x->rank - tensors->channel_axis;
   for (size_t i = 0; i < w->channel_rank; i++) w->channel_shape[i] = i == 0 ? config->channels : 1;
   w->x = add_tensor(w, LW_INPUT, tensors->x, config->x_quantization);
@@ -56,9 +59,11 @@ static void add_moments(writer* w) {
 
 // result = activation(normalised x + residual)
 static void add_forward(writer* w, lw_activation activation, lw_slot_id result) {
-  const lw_slot_id inputs[] = {w->centre, w->gain, w->offset, w->x};
-  if (w->residual == ABSENT) {
-    lw_add_activated_step(w->program, LW_STEP_NORMALIZE, 0, inputs, activation, result);
+  const lw_slot_id inputs[] = {w->centre, w->gain, w->offset, w->x, w->residual};
+  if (w->residual == ABSENT || (w->on_cpu && lw_has_kernel(LW_STEP_NORMALIZE_RESIDUAL))) {
+    lw_add_activated_step(w->program,
+                          w->residual == ABSENT ? LW_STEP_NORMALIZE : LW_STEP_NORMALIZE_RESIDUAL, 0,
+                          inputs, activation, result);
     return;
   }
   const lw_slot_id normalized = lw_add_temporary(w->program);
@@ -112,6 +117,17 @@ lw_slot_id lw_write_batch_norm_backward(lw_pass* pass, const lw_batch_norm_confi
       has_second_pass ? add_array(&w, LW_COEFFICIENT, arrays->intercept) : ABSENT;
   if (sums) add_sums(&w, arrays);
   if (config->training) add_moments(&w);
+
+  if (has_second_pass && activation.op == LW_RELU && w.residual == ABSENT && w.on_cpu &&
+      lw_has_kernel(LW_STEP_RELU_GRADIENT_SUMS)) {
+    lw_add_step(program, LW_STEP_RELU_GRADIENT_SUMS, 0,
+                (lw_slot_id[]){w.centre, w.gain, w.offset, w.x, dy, w.sums[0], w.sums[1]});
+    lw_start_phase(program);
+    lw_add_step(program, LW_STEP_RELU_TRAINING_GRADIENT, 0,
+                (lw_slot_id[]){w.centre, w.gain, w.offset, slope, intercept, w.x, dy, dx});
+    lw_complete_pass(pass, w.order, w.x);
+    return w.centre;
+  }
 
   // An output can carry the activation's gradient to the second pass, if that neither rounds it
   // nor overwrites x.

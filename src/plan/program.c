@@ -36,6 +36,9 @@ static const arity arities[LW_STEP_END] = {
     [LW_STEP_GRADIENT_SUMS] = {3, 2},
     [LW_STEP_INFERENCE_GRADIENT] = {4, 3},
     [LW_STEP_TRAINING_GRADIENT] = {6, 1},
+    [LW_STEP_NORMALIZE_RESIDUAL] = {5, 1},
+    [LW_STEP_RELU_GRADIENT_SUMS] = {5, 2},
+    [LW_STEP_RELU_TRAINING_GRADIENT] = {7, 1},
 };
 
 size_t lw_step_cost(const lw_step* step) {

@@ -30,11 +30,15 @@ typedef enum lw_step_kind {
   LW_STEP_GRADIENT_SUMS,       // centre, x, dy -> two sums
   LW_STEP_INFERENCE_GRADIENT,  // centre, gain, x, dy -> dx, two sums
   LW_STEP_TRAINING_GRADIENT,   // centre, gain, slope, intercept, x, dy -> dx
+  // The CPU's shortcuts for a residual, and for a fused relu in training:
+  LW_STEP_NORMALIZE_RESIDUAL,      // centre, gain, offset, x, residual -> y
+  LW_STEP_RELU_GRADIENT_SUMS,      // centre, gain, offset, x, dy -> two sums
+  LW_STEP_RELU_TRAINING_GRADIENT,  // centre, gain, offset, slope, intercept, x, dy -> dx
   LW_STEP_END
 } lw_step_kind;
 
 enum {
-  LW_STEP_SLOTS = 7,
+  LW_STEP_SLOTS = 8,
   LW_STEP_PARAMETERS = 4,
   LW_MAX_PHASES = 3,
   LW_MAX_SUMS = 2,

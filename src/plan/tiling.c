@@ -10,8 +10,9 @@ enum {
   SMALL_TILE = 512,       // a tile under this costs more to start than to compute
   LONG_ROW = 4096,        // a row that needs no other rows beside it
   STAGED_COLUMNS = 1024,  // one page
-  STAGED_TILE = 2048,
-  TRANSPOSED_TILE = 4096,
+  STAGED_TILE = 3072,
+  TALL_TILE = 4096,  // one that must have several rows
+  LEAST_SUMMED_TILE = 2048,
   TRANSPOSED_COLUMNS = 64,
   CHEAP_COST = 12,          // a program that runs at the pace of its loads and stores
   CACHED_GROUP = 64 << 10,  // a group of this size is still in L2 for its second pass
@@ -52,9 +53,9 @@ static size_t terms_from(const lw_tiling* tiling, const lw_nest* nest, size_t fi
   return terms;
 }
 
-static size_t buffer_capacity(size_t buffers) {
-  const size_t with_scratch = buffers + 1;
-  return LW_ARENA_FLOATS / with_scratch / 16 * 16 - LW_BUFFER_PADDING;
+// Of each of the buffers, and one for scratch, that share `floats`.
+static size_t buffer_capacity(size_t floats, size_t buffers) {
+  return floats / (buffers + 1) / 16 * 16 - LW_BUFFER_PADDING;
 }
 
 // ---- Columns -----------------------------------------------------------------------------------
@@ -73,7 +74,8 @@ static bool widening_pays(const lw_tiling* tiling, const lw_nest* nest, const lw
   const unsigned repeating = repeating_along(nest, next);
   const bool is_first = tiling->inner == 0;
   if (is_first && (tiling->adjacent | tiling->scalars) != all_tensors(nest)) return columns < lanes;
-  if (tiling->sums != 0 && columns < SHORT_PERIOD && terms_from(tiling, nest, next) >= 4)
+  if (tiling->sums != 0 && columns < (program->buffers > 0 ? GRANULE : SHORT_PERIOD) &&
+      terms_from(tiling, nest, next) >= 4)
     return true;
   const bool has_gaps = (tiling->adjacent & ~still_adjacent & ~repeating) != 0;
   if (has_gaps) return columns < (program->cost > CHEAP_COST ? 2 * lanes : lanes);
@@ -117,7 +119,7 @@ void lw_choose_columns(lw_tiling* tiling, lw_nest* nest, const lw_program* progr
     const unsigned adjacent =
         tiling->adjacent & with_stride(nest, program, tiling->inner + 1, columns);
     if (!widening_pays(tiling, nest, program, lanes, adjacent)) break;
-    if (columns > buffer_capacity(nest->tensors + program->buffers)) break;
+    if (columns > buffer_capacity(LW_ARENA_FLOATS, nest->tensors + program->buffers)) break;
     tiling->inner++;
     tiling->width = columns;
     tiling->adjacent = adjacent;
@@ -159,7 +161,7 @@ static size_t column_limit(const lw_tiling* tiling, const lw_program* program,
                            unsigned same_in_each_row, size_t lanes) {
   if (runs_down(tiling) && (tiling->per_channel & same_in_each_row) != 0 &&
       has_tile_buffers(tiling, program, same_in_each_row)) {
-    return tiling->capacity / LW_ROWS_AT_ONCE / 16 * 16;
+    return lw_max(tiling->capacity / LW_ROWS_AT_ONCE / GRANULE * GRANULE, SHORT_PERIOD);
   }
   if (has_tile_buffers(tiling, program, 0)) return lw_min(tiling->capacity, STAGED_COLUMNS);
   return tiling->sums != 0 ? lw_min(SUMMED_TILE, lanes * 4 * LW_SUM_RUN * LW_SUM_RUN) : SIZE_MAX;
@@ -211,8 +213,8 @@ static size_t row_limit(const lw_tiling* tiling, const lw_nest* nest, const lw_p
     // Later steps should find the tile in L1.
     const bool is_stepwise = program->step_count > program->phase_count;
     const size_t terms = terms_from(tiling, nest, tiling->inner + 2);
-    const size_t tile = is_stepwise ? (size_t)2 * STAGED_TILE
-                                    : lw_clamp(CACHED_GROUP / terms, STAGED_TILE, SUMMED_TILE);
+    const size_t tile =
+        is_stepwise ? TALL_TILE : lw_clamp(CACHED_GROUP / terms, LEAST_SUMMED_TILE, SUMMED_TILE);
     if ((tiling->sums & repeating) == 0) {
       limit = lw_min(limit, runs_down(tiling) ? LW_MAX_KEPT / columns : LW_MAX_KEPT);
     }
@@ -287,11 +289,19 @@ void lw_cut_tiles(lw_tiling* tiling, const lw_nest* nest, const lw_program* prog
   tiling->staged = (all_tensors(nest) & ~(tiling->adjacent | tiling->scalars)) | converted |
                    tiling->sums | program->deferred;
   const size_t buffers = program->buffers + lw_count_bits(tiling->staged);
-  const size_t most = tiling->transposes ? TRANSPOSED_TILE : STAGED_TILE;
-  tiling->capacity = buffers == 0 ? 0 : lw_min(buffer_capacity(buffers), most);
+  const size_t most = tiling->transposes || runs_down(tiling) ? TALL_TILE : STAGED_TILE;
+  tiling->capacity = buffers == 0 ? 0 : lw_min(buffer_capacity(LW_ARENA_FLOATS, buffers), most);
 
   tiling->chunks_are_rows = cut_periodic(tiling, nest, program, lanes);
   const bool takes_rows = !tiling->chunks_are_rows && cut_columns(tiling, nest, program, lanes);
+  tiling->one_row =
+      tiling->staged & ~tiling->scalars & repeating_along(nest, inner + !tiling->chunks_are_rows);
+  if (tiling->one_row != 0) {
+    const size_t row = lw_round_up(tiling->width * tiling->chunk, 16) + LW_BUFFER_PADDING;
+    const size_t count = lw_count_bits(tiling->one_row);
+    tiling->capacity =
+        lw_min(buffer_capacity(LW_ARENA_FLOATS - count * row, buffers - count), most);
+  }
   const size_t rows = takes_rows || tiling->chunks_are_rows ? row_limit(tiling, nest, program) : 1;
   for (size_t t = 0; t < nest->tensors; t++) {
     tiling->pitch[t] = tiling->chunks_are_rows ? nest->stride[inner][t] * (ptrdiff_t)tiling->chunk

@@ -27,9 +27,10 @@ typedef struct lw_tiling {
   unsigned adjacent;  // dense along the columns
   unsigned scalars;   // given to kernels as one value per row
   unsigned staged;
+  unsigned one_row;  // staged, but for one row of columns only
   unsigned per_channel, sums;
   ptrdiff_t pitch[LW_MAX_TENSORS];  // bytes between a tensor's rows
-  size_t capacity;                  // floats in each buffer
+  size_t capacity;                  // floats in each other buffer
 
   // Tiles are numbered by an odometer over `axes` dimensions, the fastest first.
   size_t step[LW_NEST_RANK];  // by dimension
