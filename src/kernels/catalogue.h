@@ -113,10 +113,11 @@
 #define SHORTCUTS
 #endif
 
-#define ALL_KERNELS                                                       \
-  FORWARD_KERNELS GRADIENT_KERNELS INTEGER_KERNELS                        \
-  CONVERSIONS(LW_F16, widen, narrow) CONVERSIONS(LW_BF16, widen, narrow)\
-  QUANTIZED_KERNELS(LW_QS8) QUANTIZED_KERNELS(LW_QU8) SHORTCUTS
+#define NARROW_KERNELS                                                    \
+  CONVERSIONS(LW_F16, widen, narrow) CONVERSIONS(LW_BF16, widen, narrow)  \
+  QUANTIZED_KERNELS(LW_QS8) QUANTIZED_KERNELS(LW_QU8)
+
+#define ALL_KERNELS FORWARD_KERNELS GRADIENT_KERNELS INTEGER_KERNELS NARROW_KERNELS SHORTCUTS
 
 // clang-format on
 

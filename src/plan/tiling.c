@@ -7,6 +7,7 @@ enum {
   GRANULE = 64,           // rows of a multiple of this have no ragged end on any ISA
   SHORT_PERIOD = 256,     // a row up to this is worth repeating to make longer ones
   PERIOD_TARGET = 512,    // and this is how long
+  DOWN_ROW_BYTES = 1024,  // or this, so that the rows taken at once fill a page
   SMALL_TILE = 512,       // a tile under this costs more to start than to compute
   LONG_ROW = 4096,        // a row that needs no other rows beside it
   STAGED_COLUMNS = 1024,  // one page
@@ -177,7 +178,9 @@ static bool cut_periodic(lw_tiling* tiling, const lw_nest* nest, const lw_progra
   const size_t limit = column_limit(tiling, program, repeating, lanes);
   if (size * tiling->width <= limit && tiling->inner + 1 < nest->rank) return false;
   const size_t target =
-      lw_min(size * tiling->width / 16, runs_down(tiling) ? PERIOD_TARGET / 2 : PERIOD_TARGET);
+      lw_min(size * tiling->width / 16,
+             runs_down(tiling) ? DOWN_ROW_BYTES / lw_element_size(program->formats[0].dtype)
+                               : PERIOD_TARGET);
   const size_t unit = granule(tiling->width, limit);
   tiling->chunk = lw_max(lw_min(target, limit) / tiling->width / unit, 1) * unit;
   return 2 * tiling->chunk <= size;
