@@ -16,7 +16,7 @@ class Architecture:
     triple: str
     qemu: str
     cores: tuple[str, ...]
-    spill: str  # an instruction that moves a vector to or from the stack
+    spill: str  # an instruction that stores a vector on the stack
 
 
 ARCHITECTURES = {
@@ -24,9 +24,9 @@ ARCHITECTURES = {
         "aarch64",
         "qemu-aarch64",
         ("cortex-a55", "cortex-a76", "neoverse-n1", "neoverse-v2"),
-        r"(ld|st)\w+\s+q\d.*\[sp",
+        r"st\w+\s+q\d.*\[sp",
     ),
-    "armv7": Architecture("armv7a", "qemu-arm", ("cortex-a9",), r"v(ld|st)\w+\s+d\d.*\[sp"),
+    "armv7": Architecture("armv7a", "qemu-arm", ("cortex-a9",), r"vst\S+\s+(sp,|d\d.*\[sp)"),
 }
 
 

@@ -122,11 +122,15 @@ LW_INLINE void v_transpose(vf rows[LW_LANES]) {
 LW_INLINE vf v_load(const float* from) { return wasm_v128_load(from); }
 LW_INLINE void v_store(float* to, vf x) { wasm_v128_store(to, x); }
 
+// Where only the low lanes of a load are used, clang 14 makes it a splatting load, which it then
+// moves past stores to the same address. It cannot see through this shuffle; engines drop it.
+LW_INLINE vf using_all_lanes(vf x) { return wasm_i32x4_shuffle(x, x, 0, 1, 2, 3); }
+
 #define v_load_partial v_load_partial
 LW_INLINE vf v_load_partial(const float* from, size_t n) {
   if (n == 4) return v_load(from);
-  if (n == 1) return wasm_v128_load32_zero(from);
-  const vf pair = wasm_v128_load64_zero(from);
+  if (n == 1) return using_all_lanes(wasm_v128_load32_zero(from));
+  const vf pair = using_all_lanes(wasm_v128_load64_zero(from));
   return n == 2 ? pair : wasm_v128_load32_lane(from + 2, pair, 2);
 }
 #define v_store_partial v_store_partial

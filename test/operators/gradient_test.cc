@@ -120,6 +120,16 @@ TEST_P(BinaryGradientOf, InPlaceOfEachInput) {
   }
 }
 
+// Each operand is still needed after the other's gradient, which overwrites it, is known.
+TEST_P(BinaryGradientOf, InPlaceOnPartialVectors) {
+  for (int64_t n = 1; n <= 5; n++) {
+    const Tensor a = Operand({n}, 1);
+    const Tensor b = Operand({n}, 2);
+    const Tensor dy = Operand({n}, 3);
+    ASSERT_TRUE(Right(check.BinaryBackward(op, a, b, dy, a, b)));
+  }
+}
+
 TEST_P(BinaryGradientOf, RandomViews) {
   EXPECT_TRUE(RightInRandomScenes(
       100, [&](Checker& checker, Scene& scene) { return BinaryBackwardCase(checker, scene, op); }));
