@@ -23,10 +23,10 @@ typedef struct lw_batch_norm_job {
 void lw_schedule_batch_norm(lw_batch_norm_job* job, lw_pass* pass, lw_slot_id coefficient);
 
 // Each is an lw_job on an lw_batch_norm_job.
-void lw_run_inference(const void* job, const lw_team* team);
-void lw_run_training(const void* job, const lw_team* team);
-void lw_run_inference_gradient(const void* job, const lw_team* team);
-void lw_run_training_gradient(const void* job, const lw_team* team);
-void lw_run_empty_batch(const void* job, const lw_team* team);
+void lw_run_inference(const void* argument, const lw_team* team);
+void lw_run_training(const void* argument, const lw_team* team);
+void lw_run_inference_gradient(const void* argument, const lw_team* team);
+void lw_run_training_gradient(const void* argument, const lw_team* team);
+void lw_run_empty_batch(const void* argument, const lw_team* team);
 
 #endif

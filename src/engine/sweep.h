@@ -14,6 +14,6 @@ void lw_sweep(const lw_schedule* schedule, size_t phase, size_t first_tile, size
 void lw_store_totals(const lw_schedule* schedule, size_t group, const double* totals);
 
 // An lw_job: the whole of a schedule that has one phase and no sums.
-void lw_run_pass(const void* schedule, const lw_team* team);
+void lw_run_pass(const void* argument, const lw_team* team);
 
 #endif

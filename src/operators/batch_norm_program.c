@@ -23,7 +23,7 @@ static lw_slot_id add_tensor(writer* w, lw_role role, const lw_view* view,
   return lw_add_tensor(w->program, role, (lw_format){w->dtype, quantization});
 }
 
-static lw_slot_id add_array(writer* w, lw_role role, float* array) {
+static lw_slot_id add_array(writer* w, lw_role role, const float* array) {
   const size_t t = w->program->tensors;
   w->per_channel[t] = (lw_view){.data = (char*)array,
                                 .rank = w->channel_rank,

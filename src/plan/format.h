@@ -21,7 +21,7 @@ static inline size_t lw_element_size(lw_dtype dtype) {
 
 const char* lw_dtype_name(lw_dtype dtype);
 
-lw_status lw_check_quantized_format(const lw_format* format, const char* name);
+lw_status lw_check_quantized_format(const lw_format* given, const char* name);
 
 // `name` is the tensor's, for the message.
 static inline lw_status lw_check_format(lw_format format, const char* name) {

@@ -10,9 +10,9 @@ static void defer_hazards(lw_program* program, const lw_view* const* views) {
     for (int i = step->inputs; i < step->inputs + step->outputs; i++) {
       const lw_slot_id output = step->slot[i];
       if (program->slots[output].role != LW_OUTPUT) continue;
-      for (lw_slot_id input = 0; input < program->tensors; input++) {
+      for (size_t input = 0; input < program->tensors; input++) {
         if (input != output && lw_same_elements(views[input], views[output]) &&
-            lw_is_read_after(program, s, input)) {
+            lw_is_read_after(program, s, (lw_slot_id)input)) {
           program->deferred |= (uint16_t)(1U << output);
         }
       }
