@@ -1,5 +1,6 @@
 // Tensors too large for the reference. Their rows are all the same, so each row of a result must be
 // what the operator gives for that row alone.
+#include <cstdlib>
 #include <cstring>
 
 #include "support/suite.h"
@@ -23,7 +24,6 @@ void PrintTo(const Size& size, std::ostream* out) { *out << size.name; }
 class Large : public testing::TestWithParam<Size> {
  protected:
   void SetUp() override {
-    if (Scale() < 1) GTEST_SKIP();
     // One element past a page boundary, so that the stores start and end misaligned.
     x_memory = Allocate(bytes + type.size(), Edge::kStart);
     y_memory = GetParam().in_place ? x_memory : Allocate(bytes + type.size(), Edge::kStart);
@@ -63,18 +63,18 @@ class Large : public testing::TestWithParam<Size> {
   lw_output y = {nullptr, 3, shape.data(), nullptr};
 };
 
-// Beyond any last-level cache, where stores bypass it.
-INSTANTIATE_TEST_SUITE_P(Streaming, Large,
-                         testing::Values(Size{"f32", kF32, 18 << 20, false},
-                                         Size{"bf16", kBf16, 36 << 20, false}),
-                         kByName);
+std::vector<Size> Sizes() {
+  if (std::getenv("LANEWISE_TEST_HUGE") != nullptr) {
+    constexpr int64_t kHuge = (INT64_C(1) << 31) + 100000;
+    return {{"huge_f32_in_place", kF32, kHuge, true}, {"huge_bf16", kBf16, kHuge, false}};
+  }
+  if (Scale() < 1) return {};
+  // Beyond a core's last-level cache, where stores bypass it.
+  return {{"f32", kF32, 18 << 20, false}, {"bf16", kBf16, 36 << 20, false}};
+}
 
-// `scripts/test huge` runs these, in 9 GB.
-constexpr int64_t kHuge = (INT64_C(1) << 31) + 100000;
-INSTANTIATE_TEST_SUITE_P(DISABLED_Huge, Large,
-                         testing::Values(Size{"f32_in_place", kF32, kHuge, true},
-                                         Size{"bf16", kBf16, kHuge, false}),
-                         kByName);
+INSTANTIATE_TEST_SUITE_P(, Large, testing::ValuesIn(Sizes()), kByName);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Large);
 
 TEST_P(Large, Unary) {
   const Operator op = Create(UnaryConfig(Function(LW_HARDSWISH), type, type));
