@@ -34,7 +34,9 @@ class Memory:
     def __init__(self) -> None:
         self.buffers: dict[tuple[str, int], Tensor] = {}
 
-    def view(self, role: str, dtype: int, offset: int, shape: list[int], steps: list[int]) -> Tensor:
+    def view(
+        self, role: str, dtype: int, offset: int, shape: list[int], steps: list[int]
+    ) -> Tensor:
         size = offset + 1 + sum((n - 1) * step for n, step in zip(shape, steps, strict=True))
         key = role, dtype
         if key not in self.buffers or len(self.buffers[key]) < size:
@@ -62,7 +64,9 @@ class Lanewise:
         roles = [*map(str, range(len(layouts) - 4)), "y", "dy", "da", "db"]
         views = [self.memory.view(r, *layout) for r, layout in zip(roles, layouts, strict=True)]
         arrays = [self.memory.view(f"array {i}", 1, 0, [1 << 16], [1]) for i in range(8)]
-        pointers = [(ctypes.c_void_p * len(ts))(*map(Tensor.data_ptr, ts)) for ts in (views, arrays)]
+        pointers = [
+            (ctypes.c_void_p * len(ts))(*map(Tensor.data_ptr, ts)) for ts in (views, arrays)
+        ]
         stream = ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)
         self.call("case_bind", *pointers, LW_CUDA, stream)
         *inputs, y, dy, da, db = views
@@ -144,7 +148,9 @@ class Comparison:
 def summarize(results: list[Result], name: str, over: str) -> None:
     timed = sorted((ratio, r.case) for r in results if (ratio := r.ratio(over)))
     if timed:
-        print(f"{name}: {geometric_mean(ratios(results, over)):.2f} over {len(timed)} cases; worst:")
+        print(
+            f"{name}: {geometric_mean(ratios(results, over)):.2f} over {len(timed)} cases; worst:"
+        )
         print("".join(f"  {ratio:.2f} {case}\n" for ratio, case in timed[:8]))
 
 

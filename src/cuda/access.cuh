@@ -294,7 +294,7 @@ LW_INLINE void store(const lw_walk& walk, const lw_operand& to, const batch<F>& 
     encode(to, v, element);
     each_access(walk, to, b, element, [&](auto& memory, int p, int l) {
       uint32_t words[F::kLanes] = {};
-      EACH(i, static_cast<int>(sizeof memory / sizeof element)) {
+      EACH(i, sizeof memory == sizeof element ? 1 : F::kLanes) {
         const uint32_t bits = v_bits(v.at[p][l + i]);
         words[i / kPerWord] |= bits << i % kPerWord * 32 / kPerWord;
       }

@@ -117,9 +117,10 @@ lw_status lw_cuda_reserve_tensor(lw_cuda* cuda, lw_view* view) {
 static lw_status check_address(const lw_cuda* cuda, const char* name, const void* address) {
   struct cudaPointerAttributes found;
   LW_TRY(check(cudaPointerGetAttributes(&found, address), "look up a pointer"));
-  if (found.type == cudaMemoryTypeUnregistered && cuda->reaches_host_memory) return LW_OK;
-  const bool is_reachable =
-      found.type != cudaMemoryTypeUnregistered && found.devicePointer == address;
+  const bool is_own = found.type == cudaMemoryTypeDevice && found.device == cuda->device;
+  const bool is_reachable = found.type == cudaMemoryTypeUnregistered
+                                ? cuda->reaches_host_memory
+                                : is_own || found.devicePointer == address;
   LW_REQUIRE(is_reachable, LW_ERROR_ARGUMENT, "%s: device %d cannot reach %p, which is %s", name,
              cuda->device, address,
              found.type == cudaMemoryTypeDevice ? "on another device, with no peer access"

@@ -4,7 +4,7 @@
 #include "operators/functions.h"
 
 _Static_assert(sizeof(((lw_launch*)0)->arguments) <= 4096, "CUDA's limit on kernel arguments");
-_Static_assert((int)LW_UNARY_END <= (int)LW_OTHER_FORM, "the forms of a function must not meet");
+_Static_assert(LW_OTHER_FORM - LW_UNARY_END >= 0, "the forms of a function must not meet");
 
 typedef struct kernel_form {
   unsigned lanes, packs, sizes;

@@ -21,7 +21,9 @@ def faults(library: str) -> Iterator[str]:
     if "sm_90.ptx" not in dump("--list-ptx", library):
         yield "no PTX for later chips"
     usage = re.findall(r"Function (\S+):\s+REG:\d+ STACK:(\d+)", dump("-res-usage", library))
-    yield from (f"{name}: {size} bytes of stack" for name, size in usage if int(size) > LARGEST_STACK)
+    yield from (
+        f"{name}: {size} bytes of stack" for name, size in usage if int(size) > LARGEST_STACK
+    )
 
     _, *parts = re.split(r"code for (sm_\d+)", dump("-sass", library))
     code = dict(zip(parts[::2], parts[1::2], strict=True))

@@ -13,6 +13,7 @@ class Runtime : public testing::Test {
   void Mark(const Tensor& tensor, size_t from_byte, cudaMemoryType type) {
     cudaPointerAttributes attributes = {};
     attributes.type = type;
+    attributes.device = 1;
     machine.regions = {
         {tensor.memory() + from_byte, {tensor.memory() + tensor.memory_size(), attributes}}};
   }
