@@ -48,6 +48,6 @@ set_target_properties(cuda_suites cuda_shim_test PROPERTIES UNITY_BUILD ON UNITY
 
 # On a small GPU, small tensors take the long walks that large ones take on a large GPU.
 foreach(gpu large small)
-  add_test(NAME cuda.shim.${gpu} COMMAND cuda_shim_test --gtest_brief=1 --gtest_filter=-Streaming/*)
+  add_test(NAME cuda.shim.${gpu} COMMAND cuda_shim_test --gtest_brief=1 --gtest_filter=-Large.*)
   set_tests_properties(cuda.shim.${gpu} PROPERTIES ENVIRONMENT LANEWISE_SHIM_GPU=${gpu})
 endforeach()
