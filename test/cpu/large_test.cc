@@ -132,6 +132,23 @@ TEST_P(Large, BatchNorm) {
   EXPECT_TRUE(EveryRowIs(norm.y, 4 * rounding));
 }
 
+TEST_P(Large, BatchNormWithAChannelPerRow) {
+  BatchNorm norm;
+  norm.axis = 0;
+  norm.training = true;
+  norm.x = row;
+  norm.y = Like(row);
+  Forward(norm);
+  lw_batch_norm_config config = norm.config();
+  config.channels = shape[0];
+  const Operator op = Create(config);
+  lw_batch_norm_args args = {};
+  args.x = x;
+  args.y = y;
+  Run(op, lw_setup_batch_norm(op.get(), &args));
+  EXPECT_TRUE(EveryRowIs(norm.y, 4 * rounding));
+}
+
 TEST_P(Large, BatchNormBackward) {
   BatchNorm norm = FullBatchNorm(row, 1, true);
   norm.activation = Function(LW_RELU);

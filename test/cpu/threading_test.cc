@@ -86,6 +86,26 @@ TEST(Threading, RealThreadsGiveTheSameBits) {
   });
 }
 
+// Automatic threading learns from its runs, and tries the other choice now and then.
+TEST(Threading, EveryAutomaticRunComputesExactlyOnce) {
+  const int runs = Scaled(300);
+  const Tensor one = Vector({1});
+  const lw_binary_config config = BinaryConfig(LW_ADD);
+  OnEachPool([&](lw_context context) {
+    context.threading = LW_THREADING_AUTO;
+    for (const size_t count : {30000, 300000}) {
+      const Tensor total = Vector(Values(count));
+      const Operator add = Create(config);
+      Require(lw_setup_binary(add.get(), total.in(), one.in(), total.out()));
+      for (int run = 0; run < runs; run++) {
+        Require(lw_run(add.get(), &context));
+        Require(lw_binary(&config, total.in(), one.in(), total.out(), &context));
+      }
+      EXPECT_TRUE(HoldsAbout(total, Values(count, 2 * runs), 0));
+    }
+  });
+}
+
 TEST(Threading, ManyOperatorsShareOnePool) {
   const Tensor x = Tensor(kF32, {30, 5, 200}).Fill(1);
   const std::vector<Workload> own[] = {Workloads(x), Workloads(x), Workloads(x)};

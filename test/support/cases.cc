@@ -64,6 +64,24 @@ void AddAnyStep(Random& random, Chain& chain) {
   }
 }
 
+// Weighted sums, gates and activations of what came last: the steps that invite merging.
+void AddTypicalStep(Random& random, Chain& chain) {
+  const auto term = [&](lw_value value) {
+    const lw_value weight = Constant(random.Pick({-1.0F, 1.0F, 0.0F, 0.1F, -2.5F}));
+    switch (random.Below(5)) {
+      case 0: return chain.Step(LW_MUL, weight, value);
+      case 1: return chain.Step(LW_MUL, value, weight);
+      case 2: return chain.Step(AnyUnary(random), value);
+      default: return value;
+    }
+  };
+  const lw_value a = term(AnyValue(random, chain));
+  const lw_value b = term(AnyValue(random, chain));
+  const lw_value result = chain.Step(random.Pick({LW_ADD, LW_SUB, LW_MUL}), a, b);
+  const lw_activation f = AnyActivation(random);
+  if (f.op != LW_NO_ACTIVATION) chain.Step(f, result);
+}
+
 }  // namespace
 
 double LowestSmoothInput(lw_unary_op op) {
@@ -193,8 +211,11 @@ Fault ChainCase(Checker& check, Scene& scene) {
     chain.Input(scene.Input(type, scene.BroadcastFrom(full)));
     shape = Broadcast(shape, chain.inputs.back().shape());
   }
-  const int steps = random.Between(1, long_one ? LW_CHAIN_MAX_STEPS : 6);
-  for (int i = 0; i < steps; i++) AddAnyStep(random, chain);
+  const auto add_step = !long_one && random.OneIn(2) ? AddTypicalStep : AddAnyStep;
+  for (int i = random.Between(1, long_one ? LW_CHAIN_MAX_STEPS : 5); i > 0; i--) {
+    add_step(random, chain);
+  }
+  const int steps = static_cast<int>(chain.steps.size());
   for (int i = random.OneIn(2) ? 1 : random.Between(1, LW_CHAIN_MAX_OUTPUTS); i > 0; i--) {
     const uint32_t step = i == 1 ? steps - 1 : random.Below(steps);
     chain.Output({LW_FROM_STEP, step, 0}, scene.Output(scene.RealType(), shape));
