@@ -51,12 +51,6 @@
 #define LW_COLD_PRINTF(string, first)
 #endif
 
-#if defined(__GNUC__) && !defined(__wasm__)
-#define LW_CAN_PREFETCH 1
-#else
-#define LW_CAN_PREFETCH 0
-#endif
-
 // One instruction that reads or writes a system register.
 #define LW_ASM_READ(instruction, to) __asm__ volatile(instruction : "=r"(to))
 #define LW_ASM_WRITE(instruction, from) __asm__ volatile(instruction : : "r"(from) : "memory")

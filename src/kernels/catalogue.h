@@ -24,7 +24,9 @@
 
 #define CHANNEL(type, step, name, per_channel, ...)                                          \
   KERNEL(type, step, 0, name, .from = (type), .to = (type), .group = LW_ROWS_AT_ONCE,        \
-         .coefficients = (per_channel), __VA_ARGS__, .down = true)                           \
+         .coefficients = (per_channel), __VA_ARGS__, .down = true,                           \
+         .is_short = (type) == LW_F32 && LW_LANES > 1 &&                                     \
+                     ((step) == LW_STEP_SUM || (step) == LW_STEP_NORMALIZE))                 \
   KERNEL(type, step, 1, name, .from = (type), .to = (type), .group = 4, .is_short = (type) == LW_F32,  \
          .coefficients = (per_channel), __VA_ARGS__, .scalars = (1U << (per_channel)) - 1)
 #define BATCH_NORM_KERNELS(type)                                                                   \

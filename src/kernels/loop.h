@@ -14,6 +14,9 @@ enum {
   ALIGNING_PAYS = 16 * LW_LANES,  // columns from which a partial first vector is worth it
 };
 
+// Narrower vectors gain too little from prefetching to be worth its code.
+#define OUTRUNS_MEMORY (LW_LANES >= 8)
+
 // Slots are in the order coefficients, other inputs, stored outputs, sums.
 typedef struct loop_form {
   int coefficients, inputs;  // `inputs` counts the coefficients too
@@ -21,7 +24,7 @@ typedef struct loop_form {
   unsigned scalars;  // bit k: input k has one value per row
   bool down;         // a group is one vector from each of several rows, not several from one
   bool may_clamp;
-  bool is_short;  // so that whole vectors left over from the groups deserve a loop of their own
+  bool is_short;  // its function, so that what a group leaves over deserves loops of its own
   int group;
   lw_dtype from, to;  // of the inputs and outputs that are not per channel
 } loop_form;
@@ -80,7 +83,8 @@ LW_INLINE void look_ahead(loop_form form, lw_lookahead* ahead, size_t rate) {
   }
 }
 
-LW_INLINE void store_group(loop_form form, const loop_state* s, vf out[MAX_GROUP][2]) {
+LW_INLINE void store_group(loop_form form, const loop_state* s, int first_member,
+                           vf out[MAX_GROUP][2]) {
   const bool may_stream = LW_HAS_STREAM && lw_element_size(form.to) == sizeof(float);
   LW_UNROLL
   for (int k = 0; k < form.outputs; k++) {
@@ -91,12 +95,12 @@ LW_INLINE void store_group(loop_form form, const loop_state* s, vf out[MAX_GROUP
     } else if (may_stream && LW_UNLIKELY(s->streams)) {
       LW_UNROLL
       for (int m = 0; m < form.group; m++) {
-        v_stream((float*)address(form, s, slot, m), out[m][k]);
+        v_stream((float*)address(form, s, slot, first_member + m), out[m][k]);
       }
     } else {
       LW_UNROLL
       for (int m = 0; m < form.group; m++) {
-        store_whole(form.to, address(form, s, slot, m), out[m][k]);
+        store_whole(form.to, address(form, s, slot, first_member + m), out[m][k]);
       }
     }
   }
@@ -130,7 +134,7 @@ LW_INLINE void compute(loop_form form, lane_function function, loop_state* s, bo
     for (int m = 0; m < members; m++) out[m][0] = f_clamp(out[m][0], s->low, s->high);
   }
   if (whole) {
-    store_group(form, s, out);
+    store_group(form, s, first_member, out);
   } else {
     LW_UNROLL
     for (int k = 0; k < form.outputs; k++) {
@@ -174,6 +178,25 @@ LW_INLINE size_t align_stores(loop_form form, loop_state* s, const lw_step* step
   return head / size;
 }
 
+// Computes the next `n` columns: a whole group, or one vector from each of `height` rows.
+LW_INLINE void take_columns(loop_form form, lane_function function, loop_state* s, bool whole,
+                            int height, size_t n) {
+  if (form.down) clear_sums(s);
+  for (int m = 0; m < height; m++) compute(form, function, s, whole, m, n);
+  store_column_sums(form, s);
+  move_on(form, s, 0, (ptrdiff_t)n);
+}
+
+// Takes whole vectors one at a time, and returns how many columns are left.
+LW_INLINE size_t take_vectors(loop_form form, lane_function function, loop_state* s, int height,
+                              size_t left) {
+  form.group = 1;
+  s->streams = false;
+  for (; form.is_short && left >= LW_LANES; left -= LW_LANES)
+    take_columns(form, function, s, true, height, LW_LANES);
+  return left;
+}
+
 // One row, or `height` rows in the downward form. The ragged ends share one copy of the function.
 LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, const lw_step* step,
                         lw_lookahead* ahead, int height, size_t columns) {
@@ -183,33 +206,22 @@ LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, c
   vf totals[LW_MAX_SUMS] = {v_splat(0), v_splat(0)};
   clear_sums(s);
   size_t ragged = align_stores(form, s, step, columns);
-  if (form.down && height < form.group) ragged = columns;
-  for (size_t left = columns - ragged;;) {
+  size_t left = columns - ragged;
+  if (form.down && height < form.group) {
+    ragged = take_vectors(form, function, s, height, columns);
+    left = 0;
+  }
+  for (;;) {
     while (may_be_ragged && ragged > 0) {
       const size_t n = lw_min(ragged, LW_LANES);
-      if (form.down) clear_sums(s);
-      for (int m = 0; m < height; m++) compute(form, function, s, false, m, n);
-      store_column_sums(form, s);
-      move_on(form, s, 0, (ptrdiff_t)n);
+      take_columns(form, function, s, false, height, n);
       ragged -= n;
     }
     const size_t stop = sums_rows && left > LW_SUM_RUN * width ? left - LW_SUM_RUN * width : 0;
     for (; left >= stop + width; left -= width) {
-      if (LW_LANES > 1 && LW_CAN_PREFETCH && LW_UNLIKELY(ahead != NULL))
+      if (OUTRUNS_MEMORY && LW_UNLIKELY(ahead != NULL))
         look_ahead(form, ahead, step->lookahead_rate);
-      if (form.down) clear_sums(s);
-      compute(form, function, s, true, 0, LW_LANES);
-      store_column_sums(form, s);
-      move_on(form, s, 0, (ptrdiff_t)width);
-    }
-    if (form.is_short && stop == 0) {
-      loop_form single = form;
-      single.group = 1;
-      s->streams = false;
-      for (; left >= LW_LANES; left -= LW_LANES) {
-        compute(single, function, s, true, 0, LW_LANES);
-        move_on(form, s, 0, LW_LANES);
-      }
+      take_columns(form, function, s, true, 1, width);
     }
     if (left == 0) break;
     if (stop == 0) {
@@ -221,11 +233,30 @@ LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, c
     for (int k = 0; k < form.sums; k++) totals[k] = v_add(totals[k], s->sums[k]);
     clear_sums(s);
   }
-  if (!sums_rows) return;
   LW_UNROLL
-  for (int k = 0; k < form.sums; k++) {
-    *(float*)s->at[form.inputs + form.outputs + k] += v_sum(v_add(totals[k], s->sums[k]));
+  for (int k = 0; k < form.sums; k++) s->sums[k] = v_add(totals[k], s->sums[k]);
+}
+
+// A row too short to repay aligning and grouping.
+LW_INLINE void run_short_row(loop_form form, lane_function function, loop_state* s,
+                             size_t columns) {
+  clear_sums(s);
+  const size_t left = take_vectors(form, function, s, 1, columns);
+  if (left > 0) take_columns(form, function, s, false, 1, left);
+}
+
+LW_INLINE void start_row(loop_form form, loop_state* s) {
+  LW_UNROLL
+  for (int k = 0; k < form.inputs; k++) {
+    if (form.scalars >> k & 1) s->scalars[k] = load_repeated(slot_type(form, k), s->at[k]);
   }
+}
+
+LW_INLINE void end_row(loop_form form, const loop_state* s) {
+  if (form.down) return;
+  LW_UNROLL
+  for (int k = 0; k < form.sums; k++)
+    *(float*)s->at[form.inputs + form.outputs + k] += v_sum(s->sums[k]);
 }
 
 LW_INLINE void run_loop(loop_form form, lane_function function, const lw_step* step,
@@ -246,13 +277,21 @@ LW_INLINE void run_loop(loop_form form, lane_function function, const lw_step* s
   s.low = v_splat(step->low);
   s.high = v_splat(step->high);
   lw_lookahead* ahead = step->lookahead != 0 ? (lw_lookahead*)slots[step->lookahead].data : NULL;
+  // The order of a sum may depend on the shape alone.
+  const bool has_short_rows = form.is_short && !form.down && columns < ALIGNING_PAYS &&
+                              (form.sums > 0 || (!step->streams && ahead == NULL));
+  while (has_short_rows) {
+    start_row(form, &s);
+    run_short_row(form, function, &s, columns);
+    end_row(form, &s);
+    if (--rows == 0) return;
+    move_on(form, &s, 1, -(ptrdiff_t)columns);
+  }
   for (;;) {
-    LW_UNROLL
-    for (int k = 0; k < form.inputs; k++) {
-      if (form.scalars >> k & 1) s.scalars[k] = load_repeated(slot_type(form, k), s.at[k]);
-    }
+    start_row(form, &s);
     const int height = rows_share ? (int)lw_min(rows, (size_t)form.group) : 1;
     run_rows(form, function, &s, step, ahead, height, columns);
+    end_row(form, &s);
     if (rows == (size_t)height) return;
     move_on(form, &s, height, -(ptrdiff_t)columns);
     rows -= (size_t)height;  // last, or clang merges this loop with move_on's and unrolls neither

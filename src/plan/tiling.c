@@ -10,7 +10,6 @@ enum {
   DOWN_ROW_BYTES = 1024,  // or this, so that the rows taken at once fill a page
   SMALL_TILE = 512,       // a tile under this costs more to start than to compute
   LONG_ROW = 4096,        // a row that needs no other rows beside it
-  STAGED_COLUMNS = 1024,  // one page
   STAGED_TILE = 3072,
   TALL_TILE = 4096,  // one that must have several rows
   LEAST_SUMMED_TILE = 2048,
@@ -80,6 +79,9 @@ static bool widening_pays(const lw_tiling* tiling, const lw_nest* nest, const lw
     return true;
   const bool has_gaps = (tiling->adjacent & ~still_adjacent & ~repeating) != 0;
   if (has_gaps) return columns < (program->cost > CHEAP_COST ? 2 * lanes : lanes);
+  // Spreading several coefficients pays only if later rows share them.
+  if (is_last && (tiling->per_channel & tiling->scalars & ~repeating) != 0 && tiling->sums == 0)
+    return columns < lanes;
   if (columns < (is_first ? lw_max(3 * lanes, 16) : GRANULE)) return true;
   const bool is_periodic =
       (still_adjacent | repeating) == all_tensors(nest) && (tiling->scalars & ~repeating) == 0;
@@ -158,13 +160,17 @@ static bool runs_down(const lw_tiling* tiling) {
   return (tiling->per_channel & ~tiling->scalars) != 0;
 }
 
-static size_t column_limit(const lw_tiling* tiling, const lw_program* program,
+static size_t column_limit(const lw_tiling* tiling, const lw_nest* nest, const lw_program* program,
                            unsigned same_in_each_row, size_t lanes) {
   if (runs_down(tiling) && (tiling->per_channel & same_in_each_row) != 0 &&
       has_tile_buffers(tiling, program, same_in_each_row)) {
     return lw_max(tiling->capacity / LW_ROWS_AT_ONCE / GRANULE * GRANULE, SHORT_PERIOD);
   }
-  if (has_tile_buffers(tiling, program, 0)) return lw_min(tiling->capacity, STAGED_COLUMNS);
+  if (has_tile_buffers(tiling, program, 0)) {
+    if (tiling->sums == 0 && (tiling->staged & same_in_each_row) == 0) return tiling->capacity;
+    const size_t terms = terms_from(tiling, nest, 0) / terms_from(tiling, nest, tiling->inner);
+    return lw_min(tiling->capacity, LW_MAX_KEPT * (tiling->sums & same_in_each_row ? 1 : terms));
+  }
   return tiling->sums != 0 ? lw_min(SUMMED_TILE, lanes * 4 * LW_SUM_RUN * LW_SUM_RUN) : SIZE_MAX;
 }
 
@@ -175,7 +181,7 @@ static bool cut_periodic(lw_tiling* tiling, const lw_nest* nest, const lw_progra
   const unsigned repeating = repeating_along(nest, tiling->inner);
   if ((repeating & ~tiling->scalars) == 0 || (tiling->sums & ~repeating) != 0) return false;
   const size_t size = nest->size[tiling->inner];
-  const size_t limit = column_limit(tiling, program, repeating, lanes);
+  const size_t limit = column_limit(tiling, nest, program, repeating, lanes);
   if (size * tiling->width <= limit && tiling->inner + 1 < nest->rank) return false;
   const size_t target =
       lw_min(size * tiling->width / 16,
@@ -192,7 +198,7 @@ static bool cut_columns(lw_tiling* tiling, const lw_nest* nest, const lw_program
   const size_t rows = nest->size[tiling->inner + 1];
   const size_t columns = tiling->width * nest->size[tiling->inner];
   const unsigned repeating = rows > 1 ? repeating_along(nest, tiling->inner + 1) : 0;
-  size_t limit = column_limit(tiling, program, repeating, lanes);
+  size_t limit = column_limit(tiling, nest, program, repeating, lanes);
   if (tiling->transposes) {
     limit = lw_min(limit, lw_max(TRANSPOSED_COLUMNS, tiling->capacity / rows / 16 * 16));
   }
@@ -219,7 +225,7 @@ static size_t row_limit(const lw_tiling* tiling, const lw_nest* nest, const lw_p
     const size_t tile =
         is_stepwise ? TALL_TILE : lw_clamp(CACHED_GROUP / terms, LEAST_SUMMED_TILE, SUMMED_TILE);
     if ((tiling->sums & repeating) == 0) {
-      limit = lw_min(limit, runs_down(tiling) ? LW_MAX_KEPT / columns : LW_MAX_KEPT);
+      limit = lw_min(limit, runs_down(tiling) ? lw_max(LW_MAX_KEPT / columns, 1) : LW_MAX_KEPT);
     }
     limit = lw_min(limit,
                    lw_divide_up(runs_down(tiling) && !is_stepwise ? SUMMED_TILE : tile, columns));
