@@ -11,6 +11,7 @@ if(BUILD_SHARED_LIBS AND WIN32)
 elseif(BUILD_SHARED_LIBS)
   target_compile_definitions(lanewise PRIVATE "LW_API=__attribute__((visibility(\"default\")))")
 endif()
+target_compile_options(lanewise PRIVATE -fno-fast-math) # whatever a parent project builds with
 # Results must not depend on where a compiler chooses to fuse. -O3 only makes the code larger.
 target_compile_options(lanewise PRIVATE -ffp-contract=off -fno-math-errno -Wno-unused-parameter
                                         -fno-tree-slp-vectorize $<$<CONFIG:Release>:-O2>
@@ -29,11 +30,16 @@ if(LANEWISE_CUDA)
 endif()
 
 set(LANEWISE_SKIP_ISAS "" CACHE STRING "ISAs to leave out of the library, such as avx;avx512")
+foreach(isa IN LISTS LANEWISE_SKIP_ISAS)
+  if(isa STREQUAL scalar OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/targets/${isa}.c)
+    message(FATAL_ERROR "LANEWISE_SKIP_ISAS: \"${isa}\" is not a vector ISA in src/targets")
+  endif()
+endforeach()
 
-# Builds targets/<isa>.c with the flags that follow its name.
+# Builds targets/<isa>.c with the flags that follow its name. bazel/isa.bzl does likewise.
 function(add_isa isa)
   set(built 0)
-  if(isa STREQUAL scalar OR NOT isa IN_LIST LANEWISE_SKIP_ISAS)
+  if(NOT isa IN_LIST LANEWISE_SKIP_ISAS)
     set(built 1)
     target_sources(lanewise PRIVATE targets/${isa}.c)
     set_source_files_properties(targets/${isa}.c PROPERTIES COMPILE_OPTIONS "-fno-asynchronous-unwind-tables;${ARGN}")
@@ -59,7 +65,7 @@ if(EMSCRIPTEN) # which calls its processor x86
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(avx2 -mavx2 -mfma -mf16c ${vectorize})
   set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512bw -mavx512dq)
-  if(avx512 IN_LIST LANEWISE_SKIP_ISAS) # which it extends
+  if("avx512" IN_LIST LANEWISE_SKIP_ISAS) # which it extends
     list(APPEND LANEWISE_SKIP_ISAS avx512vbmi)
   endif()
   add_isa(sse2 ${vectorize})
