@@ -37,6 +37,11 @@ install_test_packages() {
   install_build_packages g++ libgtest-dev "$@"
 }
 
+# install_client_packages: what -DLANEWISE_BUILD_CLIENT_TESTS=ON needs.
+install_client_packages() {
+  install_test_packages libonnx-dev libonnx-testdata libprotobuf-dev libdlpack-dev libxnnpack-dev
+}
+
 # configure NAME [CMAKE_OPTION...]: in build/NAME, with warnings as errors, no benchmarks, no CUDA.
 configure() {
   cmake -S . -B "build/$1" -G Ninja --log-level=WARNING -DLANEWISE_WERROR=ON \
