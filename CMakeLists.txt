@@ -48,3 +48,6 @@ endif()
 if(LANEWISE_BUILD_EXAMPLES AND TARGET lanewise) # TEMPORARY
   add_subdirectory(examples)
 endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/source_package.cmake)
+endif()

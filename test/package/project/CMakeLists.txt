@@ -1,0 +1,35 @@
+# A project that uses lanewise: an installed one, or the one at SOURCE_DIR or GIT_URL.
+cmake_minimum_required(VERSION 3.21)
+project(consumer C CXX)
+
+if(SOURCE_DIR OR GIT_URL)
+  # Like a runtime that vendors them, this project has its own targets for the dependencies.
+  foreach(name pthreadpool cpuinfo)
+    find_library(own_${name} ${name} REQUIRED)
+    add_library(${name} INTERFACE)
+    target_link_libraries(${name} INTERFACE ${own_${name}})
+  endforeach()
+endif()
+
+if(SOURCE_DIR)
+  add_subdirectory(${SOURCE_DIR} lanewise)
+elseif(GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(lanewise GIT_REPOSITORY ${GIT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(lanewise)
+else()
+  find_package(lanewise 0.1 REQUIRED)
+endif()
+
+if((SOURCE_DIR OR GIT_URL) AND (pthreadpool_LIBRARY OR cpuinfo_LIBRARY))
+  message(FATAL_ERROR "lanewise looked for a library that this project has a target for")
+endif()
+if(TARGET lanewise_test OR TARGET swiglu OR TARGET bench_unary)
+  message(FATAL_ERROR "lanewise added its own programs to this project")
+endif()
+
+add_executable(consumer_c ../consumer.c)
+add_executable(consumer_cc ../consumer.cc)
+target_compile_features(consumer_cc PRIVATE cxx_std_20)
+target_link_libraries(consumer_c PRIVATE lanewise::lanewise)
+target_link_libraries(consumer_cc PRIVATE lanewise::lanewise)
