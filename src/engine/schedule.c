@@ -186,6 +186,21 @@ static void weigh(lw_schedule* schedule) {
   lw_plan_lookahead(schedule);
 }
 
+static bool is_plain_copy(const lw_schedule* schedule) {
+  const lw_program* program = &schedule->pass->program;
+  const lw_tiling* tiling = &schedule->tiling;
+  const lw_step* step = program->steps;
+  if (program->step_count != 1 || step->kind != LW_STEP_UNARY || step->function != LW_IDENTITY ||
+      program->tensors != 2 || step->slot[0] != 0 || tiling->inner != 0) {
+    return false;
+  }
+  const lw_dtype type = program->formats[0].dtype;
+  // Rows a multiple of 1 KiB apart share too few L1 sets to be written a block at a time.
+  const bool rows_collide = tiling->transposes && tiling->pitch[1] % 1024 == 0;
+  return type == program->formats[1].dtype && !lw_is_quantized(type) && tiling->adjacent != 3 &&
+         schedule->pass->nest.stride[0][0] != 0 && !schedule->streams && !rows_collide;
+}
+
 void lw_make_schedule(lw_schedule* schedule, lw_pass* pass) {
   const lw_target* target = lw_library.target;
   const lw_program* program = &pass->program;
@@ -216,5 +231,6 @@ void lw_make_schedule(lw_schedule* schedule, lw_pass* pass) {
   lw_cut_tiles(tiling, &pass->nest, program, target->lanes, schedule->converted);
   if (program->buffers > 0) hoist_rows(schedule);
   weigh(schedule);
+  schedule->is_copy = is_plain_copy(schedule);
   schedule->is_one_call &= !schedule->streams && schedule->prefetched[0] == 0;
 }

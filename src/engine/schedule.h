@@ -10,6 +10,7 @@ typedef struct lw_schedule {
   lw_pass* pass;
   const lw_target* target;
   bool is_one_call;    // a single kernel call does it all
+  bool is_copy;        // of strided tensor 0 to tensor 1, which needs no buffer between them
   bool streams;        // some step's stores bypass the caches
   unsigned converted;  // the tensors that kernels see as f32 but are stored otherwise
   float work;          // nanoseconds on one fast core: a guess that errs low

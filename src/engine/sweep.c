@@ -106,6 +106,13 @@ static void run_tile(sweep* s, extent tile, size_t skipped) {
   const lw_tiling* tiling = &schedule->tiling;
   const size_t tensors = schedule->pass->nest.tensors;
   const size_t columns = tiling->width * tile.span;
+  if (schedule->is_copy) {
+    const ptrdiff_t* steps = schedule->pass->nest.stride[0];
+    schedule->target->copy(&(lw_plane){s->corner[1], steps[1], tiling->pitch[1]},
+                           &(lw_plane){s->corner[0], steps[0], tiling->pitch[0]}, tile.rows,
+                           columns, lw_element_size(schedule->pass->program.formats[0].dtype));
+    return;
+  }
   for (size_t t = 0; t < tensors; t++) {
     char* corner = s->corner[t] + (ptrdiff_t)skipped * tiling->pitch[t];
     if (!has(tiling->staged, t)) {
