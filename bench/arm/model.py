@@ -26,7 +26,7 @@ ARCHITECTURES = {
         ("cortex-a55", "cortex-a76", "neoverse-n1", "neoverse-v2"),
         r"st\w+\s+q\d.*\[sp",
     ),
-    "armv7": Architecture("armv7a", "qemu-arm", ("cortex-a9",), r"vst\S+\s+(sp,|d\d.*\[sp)"),
+    "armv7": Architecture("armv7a", "qemu-arm", ("cortex-a57",), r"vst\S+\s+(sp,|\{?d\d.*\[sp)"),
 }
 
 
@@ -40,6 +40,7 @@ def disassemble(program: str) -> tuple[dict[int, str], int]:
     instructions = {}
     for address, text in re.findall(r"^ *([0-9a-f]+):\s+(.*)", listing, re.MULTILINE):
         text = re.sub(r"0x[0-9a-f]+ <.*", "target", text)
+        text = text.replace(", pc}", ", lr}")
         # As branches, since llvm-mca charges 100 cycles for a call whose body is listed anyway.
         instructions[int(address, 16)] = re.sub(r"^(bl[rx]?|ret|bx)\b.*", "b target", text)
     (mark,) = re.findall(r"^([0-9a-f]+) <trace_mark>:", listing, re.MULTILINE)
@@ -56,7 +57,7 @@ def trace(qemu: str, program: str, case: str, mark: int) -> tuple[list[int], int
 
 
 def cycles(triple: str, core: str, run: list[str]) -> int:
-    options = ["-iterations=1", "-all-views=false", "-summary-view"]
+    options = ["-mattr=+neon", "-iterations=1", "-all-views=false", "-summary-view"]
     source = "\n".join(["target:", *run, ""])
     report = output("llvm-mca-19", f"-mtriple={triple}", f"-mcpu={core}", *options, text=source)
     return int(re.findall(r"Total Cycles: +(\d+)", report)[0])

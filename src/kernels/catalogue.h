@@ -10,7 +10,12 @@
 // clang-format off
 
 // Long functions have enough independent work in fewer vectors, and would spill with more.
+// On AArch64 every constant takes a register, and the small cores do not reorder.
+#if LW_LANES == 4 && LW_REGISTERS == 32
+#define GROUP(cost) ((cost) > 60 ? 1 : (cost) >= 20 ? 2 : 4)
+#else
 #define GROUP(cost) ((cost) > 40 || LW_LANES == 1 ? 1 : (cost) > 6 && LW_REGISTERS < 32 ? 2 : 4)
+#endif
 
 #define MAP(type, step, variant, name, cost, ...) \
   KERNEL(type, step, variant, name, .from = (type), .to = (type), .group = GROUP(cost), \

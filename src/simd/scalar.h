@@ -33,7 +33,8 @@ LW_INLINE vf v_fma(vf a, vf b, vf c) { return fmaf(a, b, c); }
 LW_INLINE vf v_fnma(vf a, vf b, vf c) { return fmaf(-a, b, c); }
 #endif
 LW_INLINE vf v_at_most(vf x, vf limit) { return limit < x ? limit : x; }
-LW_INLINE vf v_at_least(vf x, vf limit) { return limit > x ? limit : x; }
+// A tie gives the limit: clang 14 makes a constant limit a maximum, where +0 wins over -0.
+LW_INLINE vf v_at_least(vf x, vf limit) { return limit >= x ? limit : x; }
 
 #define v_abs v_abs
 LW_INLINE vf v_abs(vf x) { return fabsf(x); }
