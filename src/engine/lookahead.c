@@ -66,6 +66,7 @@ void lw_plan_lookahead(lw_schedule* schedule) {
   }
   if (works_in_stages(schedule)) {
     aim_along(schedule, 0);
+    schedule->lookahead_distance *= 2;  // these tiles are too brief to cover the latency
   } else if ((tiling->per_channel & ~tiling->scalars) != 0) {
     // The downward loop walks several rows at once, which the hardware's prefetcher follows badly.
     schedule->lookahead_dimension = tiling->inner + !tiling->chunks_are_rows;

@@ -11,7 +11,9 @@ enum {
   SMALL_TILE = 512,       // a tile under this costs more to start than to compute
   LONG_ROW = 4096,        // a row that needs no other rows beside it
   STAGED_TILE = 3072,
-  TALL_TILE = 4096,  // one that must have several rows
+  UNCACHED = 2 << 20,          // tensors of this size may come from DRAM
+  PREFETCHED_TILES = 6 << 10,  // one of each of them, together
+  TALL_TILE = 4096,            // one that must have several rows
   LEAST_SUMMED_TILE = 2048,
   TRANSPOSED_COLUMNS = 64,
   CHEAP_COST = 12,          // a program that runs at the pace of its loads and stores
@@ -292,13 +294,21 @@ static void number_summed_tiles(lw_tiling* tiling, const lw_nest* nest, size_t r
   }
 }
 
+static size_t largest_buffer(const lw_tiling* tiling, const lw_nest* nest) {
+  if (tiling->transposes || runs_down(tiling)) return TALL_TILE;
+  if (nest->count < UNCACHED) return STAGED_TILE;
+  // L1 must also hold the tiles that are being prefetched.
+  return lw_min(PREFETCHED_TILES / lw_max(lw_count_bits(tiling->adjacent), 1) / GRANULE * GRANULE,
+                STAGED_TILE);
+}
+
 void lw_cut_tiles(lw_tiling* tiling, const lw_nest* nest, const lw_program* program, size_t lanes,
                   unsigned converted) {
   const size_t inner = tiling->inner;
   tiling->staged = (all_tensors(nest) & ~(tiling->adjacent | tiling->scalars)) | converted |
                    tiling->sums | program->deferred;
   const size_t buffers = program->buffers + lw_count_bits(tiling->staged);
-  const size_t most = tiling->transposes || runs_down(tiling) ? TALL_TILE : STAGED_TILE;
+  const size_t most = largest_buffer(tiling, nest);
   tiling->capacity = buffers == 0 ? 0 : lw_min(buffer_capacity(LW_ARENA_FLOATS, buffers), most);
 
   tiling->chunks_are_rows = cut_periodic(tiling, nest, program, lanes);
