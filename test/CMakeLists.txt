@@ -9,8 +9,8 @@ elseif(NOT TARGET GTest::gtest)
 endif()
 find_package(Threads)
 
-if(EMSCRIPTEN) # -O1, as optimising the linked test code would take longer than running it
-  add_link_options(-O1 -sINITIAL_MEMORY=1GB -sEXIT_RUNTIME
+if(EMSCRIPTEN)
+  add_link_options(-sINITIAL_MEMORY=1GB -sEXIT_RUNTIME
                    --pre-js ${CMAKE_CURRENT_SOURCE_DIR}/support/node_environment.js)
   if(CMAKE_CXX_FLAGS MATCHES -pthread) # the main thread must stay free to start workers
     add_link_options(-sPROXY_TO_PTHREAD)

@@ -27,7 +27,16 @@ LW_INLINE vf v_div_nearly(vf a, vf b) {
   const vf estimate = vrecpeq_f32(b);
   const vf inverse = v_mul(estimate, vrecpsq_f32(b, estimate));
   const vf rough = v_mul(a, inverse);
+#if LW_HAS_FMA
   const vf refined = v_fma(v_fnma(rough, b, a), inverse, rough);
+#else
+  // Halves of 12 bits multiply exactly.
+  const vf upper_half = v_from_bits(vi_splat(-(1 << 12)));
+  const vf high = v_and(rough, upper_half);
+  const vf b_high = v_and(b, upper_half);
+  const vf residual = v_fnma(high, v_sub(b, b_high), v_fnma(high, b_high, a));
+  const vf refined = v_fma(residual, inverse, high);
+#endif
   return v_select(v_equal(refined, refined), refined, rough);
 }
 

@@ -78,8 +78,7 @@ LW_INLINE void v_transpose(vf rows[LW_LANES]);
 LW_INLINE vf v_fma(vf a, vf b, vf c);
 LW_INLINE vf v_fnma(vf a, vf b, vf c);
 
-// a / b for approximated functions: within 1.5 ULP, or just over 0.5 with LW_HAS_FMA. A b beyond
-// 2^126 may count as infinite.
+// a / b for approximated functions, within 0.6 ULP. A b beyond 2^126 may count as infinite.
 LW_INLINE vf v_div_nearly(vf a, vf b);
 
 // IEEE 754's minimum and maximum: NaN if either operand is, and -0 is below +0.
