@@ -42,7 +42,9 @@ function(add_isa isa)
   if(NOT isa IN_LIST LANEWISE_SKIP_ISAS)
     set(built 1)
     target_sources(lanewise PRIVATE targets/${isa}.c)
-    set_source_files_properties(targets/${isa}.c PROPERTIES COMPILE_OPTIONS "-fno-asynchronous-unwind-tables;${ARGN}")
+    # Unoptimised, the inlined kernels are a hundred times as large and take minutes to compile.
+    set_property(SOURCE targets/${isa}.c PROPERTY COMPILE_OPTIONS -fno-asynchronous-unwind-tables
+                 $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O2> ${ARGN})
   endif()
   set_property(SOURCE targets/select.c APPEND PROPERTY COMPILE_DEFINITIONS LW_BUILDS_${isa}=${built})
 endfunction()
