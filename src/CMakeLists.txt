@@ -71,7 +71,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     list(APPEND LANEWISE_SKIP_ISAS avx512vbmi)
   endif()
   add_isa(sse2 ${vectorize})
-  add_isa(avx -mavx ${vectorize})
+  add_isa(avx -mavx -mno-avx2 ${vectorize}) # even under a parent project's -march
   add_isa(avx2 ${avx2})
   add_isa(avx512 ${avx512})
   add_isa(avx512vbmi ${avx512} -mavx512vbmi -mavx512bf16)

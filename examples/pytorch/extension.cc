@@ -1,4 +1,4 @@
-// torch.ops.lanewise.batch_norm: inference batch norm, a residual add and a ReLU in one pass, on
+// torch.ops.lanewise.batch_norm_: inference batch norm, a residual add and a ReLU in place, on
 // PyTorch's own threads. It uses PyTorch's stable C++ interface.
 #include <torch/csrc/stable/library.h>
 #include <torch/csrc/stable/ops.h>
@@ -13,13 +13,13 @@ using torch::stable::Tensor;
 
 lw_input view(const Tensor& tensor) {
   STD_TORCH_CHECK(tensor.is_cpu() && tensor.scalar_type() == torch::headeronly::ScalarType::Float,
-                  "lanewise.batch_norm takes float32 tensors on the CPU");
+                  "lanewise.batch_norm_ takes float32 tensors on the CPU");
   return lanewise::input(tensor.data_ptr(), tensor.sizes(), tensor.strides());
 }
 
 const float* per_channel(const Tensor& tensor, int64_t channels) {
   STD_TORCH_CHECK(tensor.is_contiguous() && tensor.numel() == channels,
-                  "lanewise.batch_norm needs dense arrays of ", channels, " values");
+                  "lanewise.batch_norm_ needs dense arrays of ", channels, " values");
   return static_cast<const float*>(view(tensor).data);
 }
 
@@ -34,14 +34,13 @@ Tensor batch_norm(const Tensor& x, const Tensor& mean, const Tensor& variance, c
                   const Tensor& bias, double epsilon, const std::optional<Tensor>& residual,
                   bool relu) {
   const int64_t channels = mean.numel();
-  Tensor y = torch::stable::empty_like(x);
   lanewise::BatchNorm norm({.dtype = LW_F32,
                             .channels = channels,
                             .channel_axis = 1,
                             .epsilon = static_cast<float>(epsilon),
                             .activation = {relu ? LW_RELU : LW_NO_ACTIVATION}});
   norm.setup({.x = view(x),
-              .y = lanewise::output(y.data_ptr(), y.sizes(), y.strides()),
+              .y = lanewise::output(x.data_ptr(), x.sizes(), x.strides()),
               .scale = per_channel(scale, channels),
               .bias = per_channel(bias, channels),
               .running_mean = per_channel(mean, channels),
@@ -49,18 +48,18 @@ Tensor batch_norm(const Tensor& x, const Tensor& mean, const Tensor& variance, c
               .residual = residual ? view(*residual) : lw_input{}});
   norm.run(
       {.executor = {.parallel_for = parallel_for, .threads = torch::stable::get_num_threads()}});
-  return y;
+  return x;
 }
 
 }  // namespace
 
 STABLE_TORCH_LIBRARY(lanewise, library) {
   library.def(
-      "batch_norm(Tensor x, Tensor mean, Tensor variance, Tensor scale, Tensor bias, float "
+      "batch_norm_(Tensor(a!) x, Tensor mean, Tensor variance, Tensor scale, Tensor bias, float "
       "epsilon, "
-      "Tensor? residual, bool relu) -> Tensor");
+      "Tensor? residual, bool relu) -> Tensor(a!)");
 }
 
 STABLE_TORCH_LIBRARY_IMPL(lanewise, CPU, library) {
-  library.impl("batch_norm", TORCH_BOX(&batch_norm));
+  library.impl("batch_norm_", TORCH_BOX(&batch_norm));
 }

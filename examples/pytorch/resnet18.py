@@ -1,11 +1,12 @@
 """resnet18.py EXTENSION: runs pretrained ResNet-18 with PyTorch's batch norms, residual adds and
-ReLUs and then with lanewise's, checks that the outputs agree, and times those operators."""
+ReLUs and then with lanewise's, checks that the outputs agree, and prints their milliseconds."""
 
 import itertools
 import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 
 import torch
 import torch.nn.functional as F
@@ -14,11 +15,13 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 EPSILON = 1e-5
-ROUNDS = 15
+ROUNDS = 9
+UNUSED = torch.empty(0)
 BatchNorm = Callable[[Tensor, Tensor, Tensor, Tensor, Tensor, float, Tensor | None, bool], Tensor]
 
 
 def pytorch_batch_norm(
+    in_place: bool,
     x: Tensor,
     mean: Tensor,
     variance: Tensor,
@@ -28,7 +31,11 @@ def pytorch_batch_norm(
     residual: Tensor | None,
     relu: bool,
 ) -> Tensor:
-    y = torch.batch_norm(x, scale, bias, mean, variance, False, 0, epsilon, False)
+    arguments = (x, scale, bias, mean, variance, False, 0, epsilon)
+    if in_place:
+        y = torch.native_batch_norm(*arguments, out=(x, UNUSED, UNUSED))[0]
+    else:  # as nn.BatchNorm2d does it
+        y = torch.batch_norm(*arguments, False)
     if residual is not None:
         y += residual
     return y.relu_() if relu else y
@@ -76,14 +83,18 @@ class ResNet18:
 
 
 def compare(weights: dict[str, Tensor], images: Tensor) -> str:
-    before = ResNet18(weights, pytorch_batch_norm)
-    after = ResNet18(weights, torch.ops.lanewise.batch_norm.default)
+    networks = [
+        ResNet18(weights, partial(pytorch_batch_norm, False)),
+        ResNet18(weights, partial(pytorch_batch_norm, True)),
+        ResNet18(weights, torch.ops.lanewise.batch_norm_.default),
+    ]
     for _ in range(ROUNDS):
-        expected, actual = before(images), after(images)
-    torch.testing.assert_close(actual, expected, rtol=0, atol=1e-4)
-    assert torch.equal(actual.topk(5).indices, expected.topk(5).indices)
-    old, new = (1e3 * statistics.median(network.seconds) for network in (before, after))
-    return f"{old:.2f} | {new:.2f} | {old / new:.1f}x | {(actual - expected).abs().max():.1e}"
+        expected, in_place, actual = (network(images) for network in networks)
+    for logits in (in_place, actual):
+        torch.testing.assert_close(logits, expected, rtol=0, atol=1e-4)
+        assert torch.equal(logits.topk(5).indices, expected.topk(5).indices)
+    times = " | ".join(f"{1e3 * statistics.median(n.seconds):.2f}" for n in networks)
+    return f"{times} | {(actual - expected).abs().max():.1e}"
 
 
 def main() -> None:
@@ -93,7 +104,7 @@ def main() -> None:
     weights = {name: w.clone() for name, w in mapped.items()}  # the file does not align its floats
     layouts = {"NCHW": torch.contiguous_format, "channels last": torch.channels_last}
     print(
-        "| Layout | Batch | Threads | PyTorch, ms | lanewise, ms | Speed-up | Largest logit difference |"
+        "| Layout | Batch | Threads | PyTorch | PyTorch in place | lanewise | Largest logit difference |"
     )
     print("| --- " * 7 + "|")
     for (name, layout), batch, threads in itertools.product(layouts.items(), (1, 8), (1, 2)):
