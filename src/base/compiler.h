@@ -30,6 +30,14 @@
 #define LW_RARE static __declspec(noinline)
 #endif
 
+// A small function for vector loops. gcc sees which registers it leaves alone, so they can share
+// one copy; other compilers would spill their vectors around the call.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#define LW_SHARED static __attribute__((noinline, unused))
+#else
+#define LW_SHARED LW_INLINE
+#endif
+
 #if defined(__GNUC__)
 #define LW_NOINLINE __attribute__((noinline))
 #define LW_UNROLL_BY(count) LW_PRAGMA(GCC unroll count)

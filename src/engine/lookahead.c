@@ -3,6 +3,7 @@
 #include "base/integers.h"
 
 enum { LARGEST_GROUP = 128 << 10 };  // elements: L2 holds two such groups
+enum { PERIODIC_ROWS_AHEAD = 8 };
 
 static size_t cost_per_tile(const lw_program* program, const lw_step* step) {
   const lw_slot* result = &program->slots[step->slot[step->inputs]];
@@ -67,10 +68,11 @@ void lw_plan_lookahead(lw_schedule* schedule) {
   if (works_in_stages(schedule)) {
     aim_along(schedule, 0);
     schedule->lookahead_distance *= 2;  // these tiles are too brief to cover the latency
-  } else if ((tiling->per_channel & ~tiling->scalars) != 0) {
-    // The downward loop walks several rows at once, which the hardware's prefetcher follows badly.
-    schedule->lookahead_dimension = tiling->inner + !tiling->chunks_are_rows;
-    schedule->lookahead_distance = (tiling->chunks_are_rows ? tiling->chunk : 1) * LW_ROWS_AT_ONCE;
+  } else if (tiling->period != 0) {
+    schedule->lookahead_dimension = tiling->inner;
+    schedule->lookahead_distance = tiling->chunk * PERIODIC_ROWS_AHEAD;
+  } else if (tiling->sums != 0) {
+    aim_along(schedule, 0);
   } else {
     return;
   }

@@ -105,7 +105,7 @@ static void pick_kernels(lw_schedule* schedule, lw_kernel_table* table) {
   for (size_t s = 0; s < program->step_count;) {
     lw_step* step = &program->steps[s++];
     step->streams = false;
-    step->lookahead = 0;
+    step->lookahead = step->period = 0;
     for (int i = step->inputs; step->outputs > 1 && i < step->inputs + step->outputs; i++) {
       program->slots[step->slot[i]].one_column &= program->slots[step->slot[i]].role == LW_SUM;
     }
@@ -127,6 +127,13 @@ static void hoist_rows(const lw_schedule* schedule) {
                                          : slot->role == LW_CONSTANT;
   }
   for (size_t s = 0; s < program->step_count; s++) hoist(program, &program->steps[s], true);
+}
+
+static void note_period(const lw_schedule* schedule) {
+  const lw_program* program = &schedule->pass->program;
+  for (size_t s = 0; s < program->step_count; s++) {
+    program->steps[s].period = (uint8_t)schedule->tiling.period;
+  }
 }
 
 static bool is_alias(const lw_nest* nest, size_t t) {
@@ -230,6 +237,7 @@ void lw_make_schedule(lw_schedule* schedule, lw_pass* pass) {
   }
   lw_cut_tiles(tiling, &pass->nest, program, target->lanes, schedule->converted);
   if (program->buffers > 0) hoist_rows(schedule);
+  if (tiling->period != 0) note_period(schedule);
   weigh(schedule);
   schedule->is_copy = is_plain_copy(schedule);
   schedule->is_one_call &= !schedule->streams && schedule->prefetched[0] == 0;

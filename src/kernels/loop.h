@@ -23,6 +23,7 @@ typedef struct loop_form {
   int outputs, sums;
   unsigned scalars;  // bit k: input k has one value per row
   bool down;         // a group is one vector from each of several rows, not several from one
+  bool periodic;     // a group is one period of the coefficients and sums, which stay in registers
   bool may_clamp;
   bool is_short;  // its function, so that what a group leaves over deserves loops of its own
   int group;
@@ -37,9 +38,11 @@ typedef struct loop_state {
   vf parameters[LW_STEP_PARAMETERS];
   vf low, high;
   vf sums[LW_MAX_SUMS];
+  vf period[MAX_GROUP][LW_STEP_SLOTS];  // by member and slot
   char* at[LW_STEP_SLOTS];
   ptrdiff_t pitch[LW_STEP_SLOTS];
   bool clamps, streams;
+  int period_vectors;  // as lw_step's period, if the rows have been joined into one
 } loop_state;
 
 LW_INLINE lw_dtype slot_type(loop_form form, int k) {
@@ -53,7 +56,12 @@ LW_INLINE char* address(loop_form form, const loop_state* s, int k, int member) 
   return s->at[k] + member * (form.down ? s->pitch[k] : (ptrdiff_t)(LW_LANES * size));
 }
 
+LW_INLINE bool is_per_channel(loop_form form, int k) {
+  return k < form.coefficients || k >= form.inputs + form.outputs;
+}
+
 LW_INLINE bool is_per_row(loop_form form, int k) {
+  if (form.periodic) return is_per_channel(form, k);
   return k < form.inputs + form.outputs ? form.scalars >> k & 1 : !form.down;
 }
 
@@ -67,13 +75,11 @@ LW_INLINE void move_on(loop_form form, loop_state* s, int rows, ptrdiff_t column
 
 // Asks for a later tile's memory while this one keeps the core busy: a group's worth of each tensor
 // in turn, `rate` times in LW_LOOKAHEAD_UNIT groups.
-LW_INLINE void look_ahead(loop_form form, lw_lookahead* ahead, size_t rate) {
-  const size_t elements = (size_t)form.group * LW_LANES;
+LW_SHARED void look_ahead(lw_lookahead* ahead, size_t rate, size_t elements) {
   for (ahead->credit += rate; ahead->credit >= LW_LOOKAHEAD_UNIT;
        ahead->credit -= LW_LOOKAHEAD_UNIT) {
     lw_cursor* cursor = ahead->turn = ahead->turn->next;
     const uintptr_t at = cursor->at;
-    LW_UNROLL
     for (size_t line = 0; line < elements * sizeof(float); line += CACHE_LINE)
       LW_PREFETCH(at + line);
     cursor->at = at + elements * cursor->element_size;
@@ -120,6 +126,8 @@ LW_INLINE void compute(loop_form form, lane_function function, loop_state* s, bo
       const char* from = address(form, s, k, first_member + m);
       if (form.scalars >> k & 1) {
         in[m][k] = s->scalars[k];
+      } else if (k < form.coefficients && form.periodic) {
+        in[m][k] = s->period[m][k];
       } else if (k < form.coefficients && m > 0) {
         in[m][k] = in[0][k];
       } else {
@@ -127,7 +135,8 @@ LW_INLINE void compute(loop_form form, lane_function function, loop_state* s, bo
             whole ? load_whole(slot_type(form, k), from) : load_first(slot_type(form, k), from, n);
       }
     }
-    function(in[m], out[m], sums, s->parameters);
+    function(in[m], out[m], form.periodic ? &s->period[m][form.inputs + form.outputs] : sums,
+             s->parameters);
   }
   if (form.may_clamp && s->clamps) {
     LW_UNROLL
@@ -197,6 +206,42 @@ LW_INLINE size_t take_vectors(loop_form form, lane_function function, loop_state
   return left;
 }
 
+// Takes whole periods of `vectors` vectors, and returns how many columns are left.
+LW_INLINE size_t take_periods(loop_form form, lane_function function, loop_state* s,
+                              const lw_step* step, lw_lookahead* ahead, int vectors, size_t left) {
+  form.down = false;
+  form.periodic = true;
+  form.group = vectors;
+  const size_t width = (size_t)vectors * LW_LANES;
+  const int first_sum = form.inputs + form.outputs;
+  while (left >= width) {
+    LW_UNROLL
+    for (int m = 0; m < vectors; m++) {
+      LW_UNROLL
+      for (int k = 0; k < first_sum + form.sums; k++) {
+        s->period[m][k] =
+            k < form.coefficients ? v_load((float*)address(form, s, k, m)) : v_splat(0);
+      }
+    }
+    const size_t stop = form.sums > 0 && left > LW_SUM_RUN * width ? left - LW_SUM_RUN * width : 0;
+    do {
+      if (OUTRUNS_MEMORY && LW_UNLIKELY(ahead != NULL))
+        look_ahead(ahead, step->lookahead_rate, width);
+      take_columns(form, function, s, true, 1, width);
+      left -= width;
+    } while (left >= stop + width);
+    LW_UNROLL
+    for (int m = 0; m < vectors; m++) {
+      LW_UNROLL
+      for (int k = first_sum; k < first_sum + form.sums; k++) {
+        float* total = (float*)address(form, s, k, m);
+        v_store(total, v_add(v_load(total), s->period[m][k]));
+      }
+    }
+  }
+  return left;
+}
+
 // One row, or `height` rows in the downward form. The ragged ends share one copy of the function.
 LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, const lw_step* step,
                         lw_lookahead* ahead, int height, size_t columns) {
@@ -207,7 +252,7 @@ LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, c
   clear_sums(s);
   size_t ragged = align_stores(form, s, step, columns);
   size_t left = columns - ragged;
-  if (form.down && height < form.group) {
+  if (form.down && height < form.group && s->period_vectors == 0) {
     ragged = take_vectors(form, function, s, height, columns);
     left = 0;
   }
@@ -217,10 +262,16 @@ LW_INLINE void run_rows(loop_form form, lane_function function, loop_state* s, c
       take_columns(form, function, s, false, height, n);
       ragged -= n;
     }
+    if (form.down && s->period_vectors != 0 && left > 0) {
+      ragged = s->period_vectors == 4 ? take_periods(form, function, s, step, ahead, 4, left)
+                                      : take_periods(form, function, s, step, ahead, 3, left);
+      left = 0;
+      continue;
+    }
     const size_t stop = sums_rows && left > LW_SUM_RUN * width ? left - LW_SUM_RUN * width : 0;
     for (; left >= stop + width; left -= width) {
       if (OUTRUNS_MEMORY && LW_UNLIKELY(ahead != NULL))
-        look_ahead(form, ahead, step->lookahead_rate);
+        look_ahead(ahead, step->lookahead_rate, (size_t)form.group * LW_LANES);
       take_columns(form, function, s, true, 1, width);
     }
     if (left == 0) break;
@@ -259,17 +310,47 @@ LW_INLINE void end_row(loop_form form, const loop_state* s) {
     *(float*)s->at[form.inputs + form.outputs + k] += v_sum(s->sums[k]);
 }
 
+// A group's rows are far apart, so that each walks its own part of memory in order. Neighbouring
+// rows would share pages, and confuse the hardware's prefetcher.
+LW_INLINE void run_down(loop_form form, lane_function function, loop_state* s, const lw_step* step,
+                        const lw_rows* slots, lw_lookahead* ahead, bool rows_share, size_t rows,
+                        size_t columns) {
+  const size_t spacing = rows_share ? rows / (size_t)form.group : 0;
+  for (size_t taken = 0; taken < rows;) {
+    const size_t height = rows_share ? lw_min(rows - taken, (size_t)form.group) : 1;
+    const bool is_whole = height == (size_t)form.group;
+    LW_UNROLL
+    for (int k = 0; k < form.inputs + form.outputs + form.sums; k++) {
+      const lw_rows slot = slots[step->slot[k]];
+      s->at[k] = slot.data + slot.pitch * (ptrdiff_t)(is_whole ? taken / height : taken);
+      s->pitch[k] = slot.pitch * (ptrdiff_t)(is_whole ? spacing : 1);
+    }
+    run_rows(form, function, s, step, ahead, (int)height, columns);
+    taken += height;
+  }
+}
+
 LW_INLINE void run_loop(loop_form form, lane_function function, const lw_step* step,
                         const lw_rows* slots, size_t rows, size_t columns) {
   const int stored_end = form.inputs + form.outputs;
   const int slot_count = stored_end + form.sums;
   loop_state s;
   bool rows_share = form.down;
+  bool rows_join = form.down && LW_LANES > 1 && form.from == LW_F32;
   LW_UNROLL
   for (int k = 0; k < slot_count; k++) {
     s.at[k] = slots[step->slot[k]].data;
     s.pitch[k] = slots[step->slot[k]].pitch;
-    if (k < form.coefficients || k >= stored_end) rows_share &= s.pitch[k] == 0;
+    if (is_per_channel(form, k)) {
+      rows_share &= s.pitch[k] == 0;
+    } else {
+      rows_join &= (size_t)s.pitch[k] == columns * lw_element_size(slot_type(form, k));
+    }
+  }
+  s.period_vectors = rows_join ? step->period : 0;
+  if (s.period_vectors != 0) {
+    columns *= rows;
+    rows = 1;
   }
   LW_UNROLL
   for (int k = 0; k < LW_STEP_PARAMETERS; k++) s.parameters[k] = v_splat(step->parameters[k]);
@@ -287,14 +368,17 @@ LW_INLINE void run_loop(loop_form form, lane_function function, const lw_step* s
     if (--rows == 0) return;
     move_on(form, &s, 1, -(ptrdiff_t)columns);
   }
+  if (form.down) {
+    run_down(form, function, &s, step, slots, ahead, rows_share, rows, columns);
+    return;
+  }
   for (;;) {
     start_row(form, &s);
-    const int height = rows_share ? (int)lw_min(rows, (size_t)form.group) : 1;
-    run_rows(form, function, &s, step, ahead, height, columns);
+    run_rows(form, function, &s, step, ahead, 1, columns);
     end_row(form, &s);
-    if (rows == (size_t)height) return;
-    move_on(form, &s, height, -(ptrdiff_t)columns);
-    rows -= (size_t)height;  // last, or clang merges this loop with move_on's and unrolls neither
+    if (rows == 1) return;
+    move_on(form, &s, 1, -(ptrdiff_t)columns);
+    rows--;  // last, or clang merges this loop with move_on's and unrolls neither
   }
 }
 

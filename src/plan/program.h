@@ -67,6 +67,7 @@ struct lw_step {
   bool streams;       // its stores bypass the caches
   uint8_t lookahead;  // unless zero, the slot that points to an lw_lookahead
   uint16_t lookahead_rate;
+  uint8_t period;  // unless zero, its per-column coefficients and sums repeat every 3 or 4 vectors
   lw_kernel kernel;
 };
 

@@ -153,6 +153,14 @@ static size_t even_chunk(const lw_tiling* tiling, const lw_nest* nest, size_t li
   return lw_round_up(lw_divide_up(size, lw_divide_up(size, most)), unit);
 }
 
+static size_t short_period(const lw_tiling* tiling, size_t lanes) {
+  const size_t columns = tiling->width * tiling->chunk;
+  for (size_t vectors = 4; lanes > 1 && vectors >= 3; vectors--) {
+    if (vectors * lanes % tiling->width == 0) return columns >= 2 * vectors * lanes ? vectors : 0;
+  }
+  return 0;
+}
+
 static bool has_tile_buffers(const lw_tiling* tiling, const lw_program* program,
                              unsigned same_in_each_row) {
   return program->buffers > 0 || (tiling->staged & ~tiling->scalars & ~same_in_each_row) != 0;
@@ -223,14 +231,13 @@ static size_t row_limit(const lw_tiling* tiling, const lw_nest* nest, const lw_p
   if (tiling->sums != 0) {
     // Later steps should find the tile in L1.
     const bool is_stepwise = program->step_count > program->phase_count;
-    const size_t terms = terms_from(tiling, nest, tiling->inner + 2);
+    const size_t terms = program->phase_count > 1 ? terms_from(tiling, nest, tiling->inner + 2) : 1;
     const size_t tile =
         is_stepwise ? TALL_TILE : lw_clamp(CACHED_GROUP / terms, LEAST_SUMMED_TILE, SUMMED_TILE);
     if ((tiling->sums & repeating) == 0) {
       limit = lw_min(limit, runs_down(tiling) ? lw_max(LW_MAX_KEPT / columns, 1) : LW_MAX_KEPT);
     }
-    limit = lw_min(limit,
-                   lw_divide_up(runs_down(tiling) && !is_stepwise ? SUMMED_TILE : tile, columns));
+    limit = lw_min(limit, lw_divide_up(runs_down(tiling) && !is_stepwise ? SLICE : tile, columns));
     if (runs_down(tiling)) limit = lw_min(limit, (size_t)LW_SUM_RUN * LW_ROWS_AT_ONCE);
   }
   const size_t multiple = tiling->transposes && limit >= 16 ? 16 : LW_ROWS_AT_ONCE;
@@ -312,6 +319,9 @@ void lw_cut_tiles(lw_tiling* tiling, const lw_nest* nest, const lw_program* prog
   tiling->capacity = buffers == 0 ? 0 : lw_min(buffer_capacity(LW_ARENA_FLOATS, buffers), most);
 
   tiling->chunks_are_rows = cut_periodic(tiling, nest, program, lanes);
+  const bool is_periodic = tiling->chunks_are_rows && runs_down(tiling) &&
+                           (tiling->per_channel & ~repeating_along(nest, inner)) == 0;
+  tiling->period = is_periodic ? short_period(tiling, lanes) : 0;
   const bool takes_rows = !tiling->chunks_are_rows && cut_columns(tiling, nest, program, lanes);
   tiling->one_row =
       tiling->staged & ~tiling->scalars & repeating_along(nest, inner + !tiling->chunks_are_rows);

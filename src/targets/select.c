@@ -61,12 +61,9 @@ lw_status lw_select_target(const char* cap, const char* cap_source, lw_library_s
              "%s is \"%.64s\", which is not one of:%s", cap_source, cap, ISAS(LISTED));
   for (size_t i = 0; i <= last && isas[i].runs; i++) {
     if (isas[i].target == NULL) continue;
-    const lw_target* target = library->target = isas[i].target;
+    if (isas[i].target->lanes != 0) library->target = isas[i].target;
     library->isa_name = isas[i].name;
-    for (const lw_kernel_entry* e = target->entries; e < target->entries + target->entry_count;
-         e++) {
-      library->kernels[e->type][e->step][e->variant] = e->kernel;
-    }
+    isas[i].target->install(library->kernels);
   }
   return LW_OK;
 }

@@ -10,12 +10,6 @@
 enum { LW_VARIANTS = 3 };
 typedef lw_kernel lw_kernel_table[LW_STEP_END][LW_VARIANTS];
 
-typedef struct lw_kernel_entry {
-  lw_kernel kernel;
-  uint8_t type;  // that it reads and writes
-  uint8_t step, variant;
-} lw_kernel_entry;
-
 // A cursor over the rows of a later tile, for a kernel to prefetch. It may pass the tensor's end.
 typedef struct lw_cursor {
   uintptr_t at, row_end;
@@ -64,9 +58,10 @@ typedef struct lw_channel_kernels {
 } lw_channel_kernels;
 
 typedef struct lw_target {
+  // Enters its kernels in the table of the type that they read and write. An extension of the ISA
+  // below it has nothing else, and no lanes.
+  void (*install)(lw_kernel_table* tables);
   size_t lanes;
-  const lw_kernel_entry* entries;
-  size_t entry_count;
 
   void (*copy)(const lw_plane* to, const lw_plane* from, size_t rows, size_t columns,
                size_t element_size);
