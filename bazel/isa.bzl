@@ -17,6 +17,7 @@ _VECTORIZE = ["-ftree-vectorize", "-fno-tree-slp-vectorize", "-fno-trapping-math
     Label("//bazel:gcc"): [
         "-fschedule-insns",
         "-fsched-pressure",
+        "-fno-sched-interblock",
         "-fno-tree-scev-cprop",
         "-fno-thread-jumps",
         "-falign-jumps=1",

@@ -52,7 +52,8 @@ endfunction()
 add_isa(scalar)
 set(vectorize -ftree-vectorize -fno-tree-slp-vectorize -fno-trapping-math) # for the loops over channels
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  list(APPEND vectorize -fschedule-insns -fsched-pressure) # interleaves the vectors of a group
+  # Interleaves the vectors of a group, without hoisting a clamp above its branch.
+  list(APPEND vectorize -fschedule-insns -fsched-pressure -fno-sched-interblock)
   if(WIN32) # where gcc spills AVX registers to a stack that it has not aligned
     list(APPEND vectorize -Wa,-muse-unaligned-vector-move)
   endif()

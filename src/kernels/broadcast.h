@@ -62,6 +62,14 @@ static void spread(float* to, const float* from, size_t outer, size_t repeats, s
     }
     return;
   }
+  if (inner == 1 && 2 * period > LW_LANES) {
+    for (; from < end; from++, to += period) {
+      const vf x = v_splat(*from);
+      v_store(to, x);
+      for (size_t i = LW_LANES; i < period; i += LW_LANES) v_store(to + i, x);
+    }
+    return;
+  }
   const vi lanes = spread_lanes(repeats, inner);
   if (period <= LW_LANES) {
     const size_t groups = LW_LANES / period;
@@ -75,7 +83,7 @@ static void spread(float* to, const float* from, size_t outer, size_t repeats, s
   }
   const size_t useful = LW_LANES / inner * inner;
   for (; from < end; from += inner, to += period) {
-    const vf x = inner == 1 ? v_splat(*from) : v_permute(v_load_partial(from, inner), lanes);
+    const vf x = v_permute(v_load_partial(from, inner), lanes);
     for (size_t i = 0; i < period; i += useful) v_store(to + i, x);
   }
 }

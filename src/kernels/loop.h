@@ -98,6 +98,12 @@ LW_INLINE void store_group(loop_form form, const loop_state* s, int first_member
     if (lw_is_quantized(form.to) && form.group == 4 && !form.down) {
       store_four_quantized(form.to, address(form, s, slot, 0), out[0][k], out[1][k], out[2][k],
                            out[3][k]);
+    } else if (form.to == LW_BF16 && form.group % 2 == 0) {
+      LW_UNROLL
+      for (int m = 0; m < form.group; m += 2) {
+        v_store2_bf16((uint16_t*)address(form, s, slot, m),
+                      (uint16_t*)address(form, s, slot, m + 1), out[m][k], out[m + 1][k]);
+      }
     } else if (may_stream && LW_UNLIKELY(s->streams)) {
       LW_UNROLL
       for (int m = 0; m < form.group; m++) {
@@ -313,20 +319,27 @@ LW_INLINE void end_row(loop_form form, const loop_state* s) {
 // A group's rows are far apart, so that each walks its own part of memory in order. Neighbouring
 // rows would share pages, and confuse the hardware's prefetcher.
 LW_INLINE void run_down(loop_form form, lane_function function, loop_state* s, const lw_step* step,
-                        const lw_rows* slots, lw_lookahead* ahead, bool rows_share, size_t rows,
-                        size_t columns) {
-  const size_t spacing = rows_share ? rows / (size_t)form.group : 0;
-  for (size_t taken = 0; taken < rows;) {
-    const size_t height = rows_share ? lw_min(rows - taken, (size_t)form.group) : 1;
-    const bool is_whole = height == (size_t)form.group;
+                        lw_lookahead* ahead, bool rows_share, size_t rows, size_t columns) {
+  const size_t group = (size_t)form.group;
+  const ptrdiff_t spacing = rows_share && rows >= group ? (ptrdiff_t)(rows / group) : 1;
+  ptrdiff_t next_row[LW_STEP_SLOTS];
+  LW_UNROLL
+  for (int k = 0; k < form.inputs + form.outputs + form.sums; k++) {
+    next_row[k] = s->pitch[k];
+    s->pitch[k] *= spacing;
+  }
+  for (;;) {
+    const size_t height = rows_share ? lw_min(rows, group) : 1;
+    run_rows(form, function, s, step, ahead, (int)height, columns);
+    if (rows == height) return;
+    const bool is_last_group = rows_share && rows < 2 * group;
+    move_on(form, s, is_last_group ? form.group - 1 : 0, -(ptrdiff_t)columns);
     LW_UNROLL
     for (int k = 0; k < form.inputs + form.outputs + form.sums; k++) {
-      const lw_rows slot = slots[step->slot[k]];
-      s->at[k] = slot.data + slot.pitch * (ptrdiff_t)(is_whole ? taken / height : taken);
-      s->pitch[k] = slot.pitch * (ptrdiff_t)(is_whole ? spacing : 1);
+      s->at[k] += next_row[k];
+      if (is_last_group) s->pitch[k] = next_row[k];
     }
-    run_rows(form, function, s, step, ahead, (int)height, columns);
-    taken += height;
+    rows -= height;
   }
 }
 
@@ -369,7 +382,7 @@ LW_INLINE void run_loop(loop_form form, lane_function function, const lw_step* s
     move_on(form, &s, 1, -(ptrdiff_t)columns);
   }
   if (form.down) {
-    run_down(form, function, &s, step, slots, ahead, rows_share, rows, columns);
+    run_down(form, function, &s, step, ahead, rows_share, rows, columns);
     return;
   }
   for (;;) {

@@ -29,6 +29,13 @@ LW_INLINE vf v_load_f16(const uint16_t* from) {
 LW_INLINE void v_store_f16(uint16_t* to, vf x) {
   _mm_storeu_si128((void*)to, _mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
 }
+#define v_load_bf16 v_load_bf16
+LW_INLINE vf v_load_bf16(const uint16_t* from) {
+  const vi twice = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void*)from));
+  const vi bytes = _mm256_setr_epi32(0x01008080, 0x03028080, 0x05048080, 0x07068080, 0x09088080,
+                                     0x0b0a8080, 0x0d0c8080, 0x0f0e8080);
+  return v_from_bits(_mm256_shuffle_epi8(twice, bytes));
+}
 LW_INLINE vf v_load_s8(const int8_t* from) {
   return v_from_int(_mm256_cvtepi8_epi32(_mm_loadu_si64(from)));
 }

@@ -146,16 +146,41 @@ LW_INLINE void v_store_f16(uint16_t* to, vf x) {
 }
 
 #ifdef __AVX512BF16__
+#define v_load_bf16 v_load_bf16
+LW_INLINE vf v_load_bf16(const uint16_t* from) {
+  const vi lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  const vi words = _mm512_castsi256_si512(_mm256_loadu_si256((const void*)from));
+  return v_from_bits(_mm512_maskz_permutexvar_epi16(0xaaaaaaaa, vi_shift_left(lanes, 16), words));
+}
+
+LW_INLINE vm is_subnormal(vf x) { return _mm512_fpclass_ps_mask(x, 0x20); }
+
+// The instruction flushes subnormals. With the lowest exponent bit set they round in the same
+// place.
+LW_SHARED void store_any_bf16(uint16_t* to, vf x) {
+  const __m256i raised = (__m256i)_mm512_cvtneps_pbh(v_or(x, v_splat(0x1p-126f)));
+  _mm256_storeu_si256((void*)to,
+                      _mm256_mask_sub_epi16((__m256i)_mm512_cvtneps_pbh(x), is_subnormal(x), raised,
+                                            _mm256_set1_epi16(1 << 7)));
+}
 #define v_store_bf16 v_store_bf16
 LW_INLINE void v_store_bf16(uint16_t* to, vf x) {
-  __m256i words = (__m256i)_mm512_cvtneps_pbh(x);
-  const vm subnormal = _mm512_fpclass_ps_mask(x, 0x20);
-  if (LW_UNLIKELY(subnormal)) {
-    // The instruction flushes these. With the lowest exponent bit set they round in the same place.
-    const __m256i raised = (__m256i)_mm512_cvtneps_pbh(v_or(x, v_splat(0x1p-126f)));
-    words = _mm256_mask_sub_epi16(words, subnormal, raised, _mm256_set1_epi16(1 << 7));
+  if (LW_UNLIKELY(is_subnormal(x))) {
+    store_any_bf16(to, x);
+  } else {
+    _mm256_storeu_si256((void*)to, (__m256i)_mm512_cvtneps_pbh(x));
   }
-  _mm256_storeu_si256((void*)to, words);
+}
+#define v_store2_bf16 v_store2_bf16
+LW_INLINE void v_store2_bf16(uint16_t* first, uint16_t* second, vf a, vf b) {
+  if (LW_LIKELY(_kortestz_mask16_u8(is_subnormal(a), is_subnormal(b)))) {
+    const vi words = (vi)_mm512_cvtne2ps_pbh(b, a);
+    _mm256_storeu_si256((void*)first, _mm512_castsi512_si256(words));
+    _mm256_storeu_si256((void*)second, _mm512_extracti64x4_epi64(words, 1));
+  } else {
+    store_any_bf16(first, a);
+    store_any_bf16(second, b);
+  }
 }
 #endif
 

@@ -217,6 +217,13 @@ LW_INLINE void v_store_bf16(uint16_t* to, vf x) {
 }
 #endif
 
+#ifndef v_store2_bf16
+LW_INLINE void v_store2_bf16(uint16_t* first, uint16_t* second, vf a, vf b) {
+  v_store_bf16(first, a);
+  v_store_bf16(second, b);
+}
+#endif
+
 #ifndef v_store4_s8
 LW_INLINE void v_store4_s8(int8_t* to, const vi x[4]) {
   LW_UNROLL

@@ -122,6 +122,7 @@ LW_INLINE vf v_load_f16(const uint16_t* from);
 LW_INLINE void v_store_f16(uint16_t* to, vf x);
 LW_INLINE vf v_load_bf16(const uint16_t* from);
 LW_INLINE void v_store_bf16(uint16_t* to, vf x);
+LW_INLINE void v_store2_bf16(uint16_t* first, uint16_t* second, vf a, vf b);
 
 // Four v_store_s8 or v_store_u8 in a row.
 LW_INLINE void v_store4_s8(int8_t* to, const vi x[4]);
