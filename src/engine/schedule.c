@@ -12,12 +12,22 @@ static const lw_kernel* variants(lw_kernel_table* table, const lw_step* step) {
   return (*table)[step->kind + step->function];
 }
 
+static bool uses_only_tensors(const lw_program* program) {
+  for (size_t s = 0; program->slot_count > program->tensors && s < program->step_count; s++) {
+    const lw_step* step = &program->steps[s];
+    for (int i = 0; i < step->inputs + step->outputs; i++) {
+      if (step->slot[i] >= program->tensors) return false;
+    }
+  }
+  return true;
+}
+
 // Kernels may read and write a 16-bit type as stored if no value has to pass between steps.
 static lw_dtype kernel_type(const lw_schedule* schedule) {
   const lw_program* program = &schedule->pass->program;
   if (program->stored_type != 0) return program->stored_type;
   const lw_dtype type = program->formats[0].dtype;
-  if (!lw_is_half(type) || program->slot_count > program->tensors) return LW_F32;
+  if (!lw_is_half(type) || !uses_only_tensors(program)) return LW_F32;
   if (program->step_count != program->phase_count) return LW_F32;
   for (size_t t = 0; t < program->tensors; t++) {
     const bool per_channel = schedule->tiling.per_channel >> t & 1;
@@ -227,7 +237,7 @@ void lw_make_schedule(lw_schedule* schedule, lw_pass* pass) {
   pick_kernels(schedule, &lw_library.kernels[type]);
   const unsigned direct =
       (tiling->adjacent | tiling->scalars) & ~schedule->converted & ~tiling->sums;
-  schedule->is_one_call = program->step_count == 1 && program->slot_count == program->tensors &&
+  schedule->is_one_call = program->step_count == 1 && uses_only_tensors(program) &&
                           direct + 1 == 1U << program->tensors && tiling->inner == 0 &&
                           pass->nest.rank <= 2;
   if (schedule->is_one_call && pass->nest.count <= UNSHARED) {

@@ -98,6 +98,7 @@
   ONE_INPUT(type, LW_STEP_UNARY + LW_SILU, 0, silu, 12)               \
   ONE_INPUT(type, LW_STEP_UNARY + LW_GELU, 0, gelu, 16)               \
   TWO_INPUTS(type, LW_STEP_GRADIENT + LW_RELU, 0, relu_gradient, 6, false) \
+  TWO_INPUTS(type, LW_STEP_GATED + LW_SILU, 0, silu_gated, 12, false) \
   PAIR(type, LW_STEP_BINARY + LW_ADD, add, 1, true)                   \
   PAIR(type, LW_STEP_BINARY + LW_MUL, mul, 1, true)                   \
   TWO_INPUTS(type, LW_STEP_BINARY + LW_SUB, 0, sub, 1, true)          \

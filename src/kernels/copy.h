@@ -148,6 +148,36 @@ LW_INLINE bool is_interleaved(lw_plane plane, size_t rows) {
   return plane.pitch == sizeof(float) && plane.step == (ptrdiff_t)(rows * sizeof(float));
 }
 
+// Between adjacent floats and ones that are a few places apart, whose gaps must not be touched.
+#if LW_HAS_MASKED_MOVES
+enum { WIDEST_SPACING = 4 };
+
+static void copy_spaced(lw_plane to, lw_plane from, size_t rows, size_t columns) {
+  const bool gathers = to.step == sizeof(float);
+  const size_t spacing = (size_t)(gathers ? from.step : to.step) / sizeof(float);
+  const size_t count = lw_divide_up(LW_LANES, spacing);
+  const vf apart = v_splat((float)(int)spacing);
+  const vf index = quotient(v_iota(), spacing);
+  const vm spaced = v_equal(v_mul(index, apart), v_iota());
+  const vm adjacent = v_less(v_iota(), v_splat((float)(int)count));
+  const vi lanes = v_to_int(gathers ? v_keep(adjacent, v_mul(v_iota(), apart)) : index);
+  const vm loaded = gathers ? spaced : adjacent;
+  const vm stored = gathers ? adjacent : spaced;
+  for (size_t row = 0; row < rows; row++) {
+    for (size_t c = 0; c < columns; c += count) {
+      const size_t column = lw_min(c, columns - count);
+      const vf x = v_load_masked((const float*)element(from, row, column), loaded);
+      v_store_masked((float*)element(to, row, column), stored, v_permute(x, lanes));
+    }
+  }
+}
+
+LW_INLINE bool is_spaced(lw_plane plane, lw_plane other) {
+  return other.step == sizeof(float) && plane.step > 0 &&
+         (size_t)plane.step <= WIDEST_SPACING * sizeof(float);
+}
+#endif
+
 // Any other layout. There are no more rows than columns.
 LW_INLINE void copy_across(lw_plane to, lw_plane from, size_t rows, size_t columns, size_t size) {
   const ptrdiff_t unit = (ptrdiff_t)size;
@@ -160,6 +190,11 @@ LW_INLINE void copy_across(lw_plane to, lw_plane from, size_t rows, size_t colum
              ((is_interleaved(to, rows) && from.step == unit) ||
               (is_interleaved(from, rows) && to.step == unit))) {
     interleave(to, from, rows, columns);
+#if LW_HAS_MASKED_MOVES
+  } else if (size == sizeof(float) && columns >= LW_LANES &&
+             (is_spaced(to, from) || is_spaced(from, to))) {
+    copy_spaced(to, from, rows, columns);
+#endif
   } else {
     copy_elements(to, from, rows, columns, size);
   }

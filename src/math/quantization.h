@@ -10,8 +10,8 @@ LW_INLINE vf f_dequantize(vf stored, const vf* parameters) {
 // The result is within int32's range, and not yet rounded or saturated.
 LW_INLINE vf f_quantize(vf x, const vf* parameters) {
   if (LW_UNLIKELY(vm_all(v_less(v_splat(1), parameters[1])))) x = v_mul(x, parameters[1]);
-  const vf steps = v_fma(v_keep(v_equal(x, x), x), parameters[2], parameters[0]);
-  return v_at_most(v_at_least(steps, v_splat(-1024)), v_splat(1024));
+  const vf steps = v_within(v_fma(x, parameters[2], parameters[0]), 1024);
+  return v_select(v_is_number(x), steps, parameters[0]);
 }
 
 #endif

@@ -50,7 +50,7 @@ static LW_NOINLINE lw_status run_without_job(lw_operator* op, const lw_context* 
 lw_status lw_run(lw_operator* op, const lw_context* context) {
   LW_REQUIRE_POINTER(op);
   if (LW_UNLIKELY(op->job == NULL)) return run_without_job(op, context);
-  return lw_run_job(op->job, op->argument, op->work, context, &op->tuner);
+  return lw_run_job(op->job, op->argument, op->work, context, &op->history);
 }
 
 void lw_destroy(lw_operator* op) {

@@ -26,7 +26,7 @@ struct lw_operator {
   lw_cuda* cuda;  // NULL on the CPU
   lw_scratch partial_sums;
   lw_scratch waiting;  // a gradient that cannot overwrite its operand yet
-  lw_tuner tuner;
+  lw_history history;
 };
 
 // A pass, with all that it needs to run.

@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "base/integers.h"
-#include "parallel/float_mode.h"
 
 const lw_team lw_alone = {.threads = 1, .parts = 1};
 
@@ -29,30 +28,28 @@ lw_status lw_count_threads(const lw_context* context, size_t* threads) {
 #endif
 }
 
-typedef struct job {
-  lw_range_task task;
-  void* argument;
-  size_t items, parts;
-  lw_float_mode mode;
-} job;
-
 static void run_part(void* argument, size_t part) {
-  const job* j = argument;
+  const lw_orders* orders = argument;
   const lw_float_mode own = lw_get_float_mode();
-  if (own != j->mode) lw_set_float_mode(j->mode);
-  j->task(j->argument, lw_part_start(j->items, j->parts, part),
-          lw_part_start(j->items, j->parts, part + 1));
-  if (own != j->mode) lw_set_float_mode(own);
+  if (own != orders->mode) lw_set_float_mode(orders->mode);
+  orders->task(orders->argument, lw_part_start(orders->items, orders->parts, part),
+               lw_part_start(orders->items, orders->parts, part + 1));
+  if (own != orders->mode) lw_set_float_mode(own);
 }
 
 void lw_fork_threads(const lw_team* team, size_t items, lw_range_task task, void* argument) {
-  // On a cache line of its own, so that workers do not fight the caller's stack for it.
-  _Alignas(64) job j = {task, argument, items, lw_min(items, team->parts), lw_get_float_mode()};
+  const size_t parts = lw_min(items, team->parts);
+  const lw_float_mode mode = lw_get_float_mode();
+  lw_orders* orders = team->orders;
+  if (orders->task != task || orders->argument != argument || orders->items != items ||
+      orders->parts != parts || orders->mode != mode) {
+    *orders = (lw_orders){task, argument, items, parts, mode};
+  }
 #if LW_HAS_PTHREADPOOL
   if (team->context->pool != NULL) {
-    pthreadpool_parallelize_1d(team->context->pool, run_part, &j, j.parts, 0);
+    pthreadpool_parallelize_1d(team->context->pool, run_part, orders, parts, 0);
     return;
   }
 #endif
-  team->context->executor.parallel_for(team->context->executor.user, run_part, &j, j.parts);
+  team->context->executor.parallel_for(team->context->executor.user, run_part, orders, parts);
 }

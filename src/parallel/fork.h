@@ -3,17 +3,28 @@
 #define LW_PARALLEL_FORK_H
 
 #include "lanewise.h"
+#include "parallel/float_mode.h"
+
+typedef void (*lw_range_task)(void* argument, size_t begin, size_t end);
+
+// What the workers of a fork read. It has a cache line to itself.
+typedef struct lw_orders {
+  _Alignas(64) lw_range_task task;
+  void* argument;
+  size_t items, parts;
+  lw_float_mode mode;
+} lw_orders;
 
 // The threads that one run uses.
 typedef struct lw_team {
   const lw_context* context;
   size_t threads;
   size_t parts;  // to cut the work into: more than the threads, if it is long enough to rebalance
+  lw_orders*
+      orders;  // of the last fork. While they stay the same, they stay in the workers' caches
 } lw_team;
 
 extern const lw_team lw_alone;
-
-typedef void (*lw_range_task)(void* argument, size_t begin, size_t end);
 
 // Checks a context, and says how many threads it has.
 lw_status lw_count_threads(const lw_context* context, size_t* threads);

@@ -140,20 +140,22 @@ static void run_tuned(lw_tuner* tuner, lw_job job, const void* argument, float w
 }
 
 static LW_NOINLINE void run_shared(lw_job job, const void* argument, float work, lw_team team,
-                                   lw_tuner* tuner) {
+                                   lw_history* history) {
+  lw_orders first_orders = {0};
+  team.orders = history != NULL ? &history->orders : &first_orders;
   const bool is_auto = team.context->threading == LW_THREADING_AUTO;
   if (is_auto && work < (float)team.threads * LEAST_SHARE)
     team.threads = (size_t)(work / LEAST_SHARE);
   team.parts = team.threads * (work > (float)team.threads * REBALANCED_SHARE ? 4 : 1);
   if (is_auto) {
-    run_tuned(tuner != NULL ? tuner : shared_tuner(work), job, argument, work, &team);
+    run_tuned(history != NULL ? &history->tuner : shared_tuner(work), job, argument, work, &team);
   } else {
     job(argument, &team);
   }
 }
 
 lw_status lw_run_in_context(lw_job job, const void* argument, float work, const lw_context* context,
-                            lw_tuner* tuner) {
+                            lw_history* history) {
   lw_team team = {.context = context};
   LW_TRY(lw_count_threads(context, &team.threads));
   const bool is_auto = context->threading == LW_THREADING_AUTO;
@@ -161,7 +163,7 @@ lw_status lw_run_in_context(lw_job job, const void* argument, float work, const 
       (is_auto && work < 2 * LEAST_SHARE)) {
     job(argument, &lw_alone);
   } else {
-    run_shared(job, argument, work, team, tuner);
+    run_shared(job, argument, work, team, history);
   }
   return LW_OK;
 }

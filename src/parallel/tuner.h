@@ -23,16 +23,22 @@ typedef struct lw_tuner {
   float time[2];  // nanoseconds, alone and forked; zero until measured
 } lw_tuner;
 
+// What an operator keeps between its runs on threads. All zero at first.
+typedef struct lw_history {
+  lw_orders orders;
+  lw_tuner tuner;
+} lw_history;
+
 typedef void (*lw_job)(const void* argument, const lw_team* team);
 
 // Runs a job of about `work` nanoseconds on as much of a context as it asks for, or as pays.
-// A caller with no tuner of its own passes NULL, and shares one with like jobs of this thread.
+// A caller with no history passes NULL, and shares a tuner with like jobs of this thread.
 lw_status lw_run_in_context(lw_job job, const void* argument, float work, const lw_context* context,
-                            lw_tuner* tuner);
+                            lw_history* history);
 
 static inline lw_status lw_run_job(lw_job job, const void* argument, float work,
-                                   const lw_context* context, lw_tuner* tuner) {
-  if (context != NULL) return lw_run_in_context(job, argument, work, context, tuner);
+                                   const lw_context* context, lw_history* history) {
+  if (context != NULL) return lw_run_in_context(job, argument, work, context, history);
   job(argument, &lw_alone);
   return LW_OK;
 }

@@ -44,6 +44,8 @@ LW_INLINE vf v_copysign(vf magnitude, vf sign) {
 
 #define v_abs_at_most v_abs_at_most
 LW_INLINE vf v_abs_at_most(vf x, vf limit) { return _mm512_range_ps(x, limit, 10); }
+#define v_within v_within
+LW_INLINE vf v_within(vf x, float limit) { return _mm512_range_ps(x, v_splat(limit), 2); }
 
 #define LW_LOOKUP_BITS 5
 LW_INLINE vf v_lookup(const float table[32], vi index) {
@@ -61,18 +63,6 @@ LW_INLINE vf v_round(vf x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEARES
 LW_INLINE vf v_floor(vf x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_INF); }
 #define v_ceil v_ceil
 LW_INLINE vf v_ceil(vf x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_POS_INF); }
-
-// A quotient of two int32 never rounds to the next integer in double.
-LW_INLINE __m256i divide_half(__m256i a, __m256i b) {
-  return _mm512_cvttpd_epi32(_mm512_div_pd(_mm512_cvtepi32_pd(a), _mm512_cvtepi32_pd(b)));
-}
-#define vi_div vi_div
-LW_INLINE vi vi_div(vi a, vi b) {
-  const __m256i low = divide_half(_mm512_castsi512_si256(a), _mm512_castsi512_si256(b));
-  const __m256i high =
-      divide_half(_mm512_extracti32x8_epi32(a, 1), _mm512_extracti32x8_epi32(b, 1));
-  return _mm512_inserti32x8(_mm512_castsi256_si512(low), high, 1);
-}
 
 // ---- Lanes -------------------------------------------------------------------------------------
 
@@ -113,13 +103,17 @@ LW_INLINE void v_transpose(vf rows[LW_LANES]) {
 
 // ---- Memory ------------------------------------------------------------------------------------
 
+#define LW_HAS_MASKED_MOVES 1
+LW_INLINE vf v_load_masked(const float* from, vm mask) { return _mm512_maskz_loadu_ps(mask, from); }
+LW_INLINE void v_store_masked(float* to, vm mask, vf x) { _mm512_mask_storeu_ps(to, mask, x); }
+
 #define v_load_partial v_load_partial
 LW_INLINE vf v_load_partial(const float* from, size_t n) {
-  return _mm512_maskz_loadu_ps((vm)first_bits(n), from);
+  return v_load_masked(from, (vm)first_bits(n));
 }
 #define v_store_partial v_store_partial
 LW_INLINE void v_store_partial(float* to, vf x, size_t n) {
-  _mm512_mask_storeu_ps(to, (vm)first_bits(n), x);
+  v_store_masked(to, (vm)first_bits(n), x);
 }
 #define v_stage_bytes v_stage_bytes
 LW_INLINE void v_stage_bytes(void* padded_to, const void* from, size_t n) {

@@ -16,6 +16,9 @@ LW_INLINE vm v_is_number(vf x) { return v_equal(x, x); }
 #ifndef LW_HAS_INTERLEAVE
 #define LW_HAS_INTERLEAVE 0
 #endif
+#ifndef LW_HAS_MASKED_MOVES
+#define LW_HAS_MASKED_MOVES 0
+#endif
 #ifndef LW_HAS_EXPONENT
 #define LW_HAS_EXPONENT 0
 #endif
@@ -53,6 +56,12 @@ LW_INLINE vf v_copysign(vf magnitude, vf sign) { return v_or(v_abs(magnitude), v
 
 #ifndef v_abs_at_most
 LW_INLINE vf v_abs_at_most(vf x, vf limit) { return v_at_most(v_abs(x), limit); }
+#endif
+
+#ifndef v_within
+LW_INLINE vf v_within(vf x, float limit) {
+  return v_at_most(v_at_least(x, v_splat(-limit)), v_splat(limit));
+}
 #endif
 
 #ifndef v_min

@@ -92,6 +92,7 @@ LW_INLINE vf v_copysign(vf magnitude, vf sign);
 
 // min(|x|, limit). A NaN x may give either NaN or the limit.
 LW_INLINE vf v_abs_at_most(vf x, vf limit);
+LW_INLINE vf v_within(vf x, float limit);  // the same, with x's sign
 
 // Exact for all inputs; a zero result has x's sign.
 LW_INLINE vf v_round(vf x);  // ties to even
@@ -146,6 +147,10 @@ LW_INLINE void v_lookup_bytes(uint8_t* y, const uint8_t* x, size_t n, const uint
 // from 2 to 4. Vector k holds field k of each record.
 //   void v_load_interleaved(const float* from, size_t fields, vf x[4]);
 //   void v_store_interleaved(float* to, size_t fields, const vf x[4]);
+//
+// LW_HAS_MASKED_MOVES: these touch only the elements where the mask is true.
+//   vf v_load_masked(const float* from, vm mask);
+//   void v_store_masked(float* to, vm mask, vf x);
 //
 // LW_HAS_EXPONENT: x = mantissa * 2^exponent with the mantissa in [1, 2), subnormals too.
 // Zero and +infinity give mantissa +-1 and an infinite exponent; NaN and x < 0 give a NaN mantissa.

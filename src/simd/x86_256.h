@@ -31,9 +31,11 @@ LW_INLINE vf v_floor(vf x) { return _mm256_floor_ps(x); }
 #define v_ceil v_ceil
 LW_INLINE vf v_ceil(vf x) { return _mm256_ceil_ps(x); }
 
-// A quotient of two int32 never rounds to the next integer in double.
+// The reciprocal, which a loop with one divisor takes once, is a little too large: enough to make
+// up for the roundings, and too little to reach the next integer.
 LW_INLINE __m128i divide_half(__m128i a, __m128i b) {
-  return _mm256_cvttpd_epi32(_mm256_div_pd(_mm256_cvtepi32_pd(a), _mm256_cvtepi32_pd(b)));
+  const __m256d reciprocal = _mm256_div_pd(_mm256_set1_pd(1 + 0x1p-40), _mm256_cvtepi32_pd(b));
+  return _mm256_cvttpd_epi32(_mm256_mul_pd(_mm256_cvtepi32_pd(a), reciprocal));
 }
 #define vi_div vi_div
 LW_INLINE vi vi_div(vi a, vi b) {
