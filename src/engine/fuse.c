@@ -35,7 +35,7 @@ static void remove_step(lw_program* program, lw_step* step) {
   }
 }
 
-// Each of the four rules rewrites step `s`, and returns the producer that it has taken in.
+// Each of the five rules rewrites step `s`, and returns the producer that it has taken in.
 
 // clamp(a op b)
 static lw_step* fuse_clamp(const lw_program* program, size_t s) {
@@ -95,6 +95,26 @@ static lw_step* fuse_gate(const lw_pass* pass, size_t s, int i) {
   return gate;
 }
 
+// gelu(a + b) + c, where the activation hides the time that c takes to load
+static lw_step* fuse_residual(const lw_pass* pass, size_t s, int i) {
+  const lw_program* program = &pass->program;
+  lw_step* step = &program->steps[s];
+  const lw_slot_id residual = step->slot[!i];
+  if (!is_binary(step, LW_ADD) || step->clamps || !is_whole_tensor(&pass->nest, residual))
+    return NULL;
+  lw_step* gelu = private_producer(program, s, i);
+  if (gelu == NULL || gelu->kind != LW_STEP_OF_SUM || gelu->function != LW_GELU) return NULL;
+  if (!is_whole_tensor(&pass->nest, gelu->slot[0]) &&
+      !is_whole_tensor(&pass->nest, gelu->slot[1])) {
+    return NULL;
+  }
+  *step = (lw_step){.kind = LW_STEP_GELU_RESIDUAL,
+                    .inputs = 3,
+                    .outputs = 1,
+                    .slot = {gelu->slot[0], gelu->slot[1], residual, step->slot[2]}};
+  return gelu;
+}
+
 // constant * a + b, where b may be such a product already
 static lw_step* fuse_weight(const lw_program* program, size_t s, int i) {
   lw_step* step = &program->steps[s];
@@ -127,6 +147,7 @@ void lw_fuse_steps(lw_pass* pass) {
     if (taken == NULL) taken = fuse_sum(program, s);
     for (int i = 0; taken == NULL && i < 2; i++) {
       taken = fuse_gate(pass, s, i);
+      if (taken == NULL) taken = fuse_residual(pass, s, i);
       if (taken == NULL) taken = fuse_weight(program, s, i);
     }
     if (taken != NULL) remove_step(program, taken);

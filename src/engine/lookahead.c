@@ -17,7 +17,9 @@ static void share_prefetches(lw_schedule* schedule, size_t p, unsigned tensors) 
   const lw_program* program = &schedule->pass->program;
   tensors &= schedule->tiling.adjacent & ~schedule->tiling.per_channel;
   for (size_t t = 0; t < nest->tensors; t++) {
-    if (nest->stride[schedule->lookahead_dimension][t] == 0) tensors &= ~(1U << t);
+    // Bytes are used too slowly to outrun the hardware's prefetcher.
+    const bool is_bytes = lw_element_size(program->formats[t].dtype) == 1;
+    if (is_bytes || nest->stride[schedule->lookahead_dimension][t] == 0) tensors &= ~(1U << t);
   }
   schedule->prefetched[p] = tensors;
   lw_step* const first = program->steps + program->phases[p].first_step;

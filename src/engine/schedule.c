@@ -6,7 +6,7 @@
 #include "engine/lookahead.h"
 #include "library.h"
 
-enum { UNSHARED = 256 };  // so few elements are not even cut into tiles
+enum { FEW_ELEMENTS = 256, FEW_ROWS = 16 };
 
 static const lw_kernel* variants(lw_kernel_table* table, const lw_step* step) {
   return (*table)[step->kind + step->function];
@@ -218,18 +218,35 @@ static bool is_plain_copy(const lw_schedule* schedule) {
          schedule->pass->nest.stride[0][0] != 0 && !schedule->streams && !rows_collide;
 }
 
-void lw_make_schedule(lw_schedule* schedule, lw_pass* pass) {
-  const lw_target* target = lw_library.target;
+// A small pass needs no tiles if it is one step, with a kernel for its tensors as they lie.
+static bool is_small_call(const lw_pass* pass) {
+  const lw_nest* nest = &pass->nest;
+  const lw_program* program = &pass->program;
+  lw_step* step = program->steps;
+  if (nest->count > FEW_ELEMENTS || nest->rank > 2 || nest->size[1] > FEW_ROWS) return false;
+  if (program->step_count != 1 || program->slot_count > program->tensors) return false;
+  const lw_dtype type =
+      program->stored_type != 0 ? program->stored_type : program->formats[0].dtype;
+  size_t variant = 0;
+  for (int i = 0; i < step->inputs + step->outputs; i++) {
+    const lw_dtype dtype = program->formats[step->slot[i]].dtype;
+    const size_t stride = (size_t)nest->stride[0][step->slot[i]];
+    if (dtype != type && program->stored_type == 0) return false;
+    if (stride == 0 && i < step->inputs) {
+      variant |= 1U << i;
+    } else if (stride != lw_element_size(dtype)) {
+      return false;
+    }
+  }
+  if (step->kind >= LW_STEP_SUM || variant >= LW_VARIANTS) return false;
+  step->kernel = variants(&lw_library.kernels[type], step)[variant];
+  return step->kernel != NULL;
+}
+
+static LW_NOINLINE void schedule_tiles(lw_schedule* schedule, lw_pass* pass) {
+  const lw_target* target = schedule->target;
   const lw_program* program = &pass->program;
   lw_tiling* tiling = &schedule->tiling;
-  schedule->pass = pass;
-  schedule->target = target;
-  if (pass->nest.count == 0) {
-    schedule->is_one_call = false;
-    schedule->work = 0;
-    tiling->tiles = tiling->groups = tiling->slices = 0;
-    return;
-  }
   if (program->buffers > 0 && program->stored_type == 0) lw_fuse_steps(pass);
   lw_choose_columns(tiling, &pass->nest, program, target->lanes);
   const lw_dtype type = kernel_type(schedule);
@@ -240,15 +257,23 @@ void lw_make_schedule(lw_schedule* schedule, lw_pass* pass) {
   schedule->is_one_call = program->step_count == 1 && uses_only_tensors(program) &&
                           direct + 1 == 1U << program->tensors && tiling->inner == 0 &&
                           pass->nest.rank <= 2;
-  if (schedule->is_one_call && pass->nest.count <= UNSHARED) {
-    tiling->tiles = 1;
-    schedule->work = 0;
-    return;
-  }
   lw_cut_tiles(tiling, &pass->nest, program, target->lanes, schedule->converted);
   if (program->buffers > 0) hoist_rows(schedule);
   if (tiling->period != 0) note_period(schedule);
   weigh(schedule);
   schedule->is_copy = is_plain_copy(schedule);
   schedule->is_one_call &= !schedule->streams && schedule->prefetched[0] == 0;
+}
+
+void lw_make_schedule(lw_schedule* schedule, lw_pass* pass) {
+  schedule->pass = pass;
+  schedule->target = lw_library.target;
+  schedule->is_one_call = pass->nest.count > 0 && is_small_call(pass);
+  if (pass->nest.count > 0 && !schedule->is_one_call) {
+    schedule_tiles(schedule, pass);
+    return;
+  }
+  schedule->work = 0;
+  schedule->tiling.tiles = schedule->is_one_call;
+  schedule->tiling.groups = schedule->tiling.slices = schedule->tiling.sums = 0;
 }

@@ -113,6 +113,7 @@
   PAIR(LW_F32, LW_STEP_OF_SUM + LW_SILU, silu_of_sum, 12, false)                     \
   PAIR(LW_F32, LW_STEP_OF_SUM + LW_GELU, gelu_of_sum, 16, false)                     \
   TWO_INPUTS(LW_F32, LW_STEP_OF_SUM + LW_GELU_TANH, 0, gelu_tanh_of_sum, 16, false)  \
+  MAP(LW_F32, LW_STEP_GELU_RESIDUAL, 0, gelu_residual, 16, .inputs = 3, .outputs = 1) \
   TWO_INPUTS(LW_F32, LW_STEP_GATED + LW_SILU, 0, silu_gated, 12, false)              \
   TWO_INPUTS(LW_F32, LW_STEP_GATED + LW_GELU, 0, gelu_gated, 16, false)
 

@@ -80,9 +80,8 @@ LW_SHARED void look_ahead(lw_lookahead* ahead, size_t rate, size_t elements) {
        ahead->credit -= LW_LOOKAHEAD_UNIT) {
     lw_cursor* cursor = ahead->turn = ahead->turn->next;
     const uintptr_t at = cursor->at;
-    for (size_t line = 0; line < elements * sizeof(float); line += CACHE_LINE)
-      LW_PREFETCH(at + line);
     cursor->at = at + elements * cursor->element_size;
+    for (uintptr_t line = at; line < cursor->at; line += CACHE_LINE) LW_PREFETCH(line);
     if (LW_LIKELY(cursor->at < cursor->row_end)) continue;
     cursor->row_end += cursor->pitch;
     cursor->at = cursor->row_end - cursor->row_bytes;

@@ -35,6 +35,7 @@ LW_INTEGER_UNARY_FUNCTIONS(INTEGER_UNARY_STEP)
 LW_INTEGER_BINARY_FUNCTIONS(INTEGER_BINARY_STEP)
 
 STEP(weighted_sum) { out[0] = f_add(f_mul(in[0], p[0]), f_mul(in[1], p[1])); }
+STEP(gelu_residual) { out[0] = f_add(f_gelu(f_add(in[0], in[1]), p[0], p[1]), in[2]); }
 STEP(bilinear) { out[0] = v_fma(v_fma(in[0], p[0], p[1]), in[1], v_fma(in[0], p[2], p[3])); }
 // For the 16-bit floats, the load and the store convert.
 STEP(widen) { out[0] = in[0]; }

@@ -13,8 +13,8 @@
   [LW_STEP_BINARY + (op)] = (cost), [LW_STEP_BINARY_GRADIENT + (op)] = 2 * (cost),
 
 // Beyond the loads and stores that every step has.
-static const uint16_t costs[LW_STEP_END] = {LW_UNARY_FUNCTIONS(UNARY_COST)
-                                                LW_BINARY_FUNCTIONS(BINARY_COST)};
+static const uint16_t costs[LW_STEP_END] = {
+    [LW_STEP_GELU_RESIDUAL] = 20, LW_UNARY_FUNCTIONS(UNARY_COST) LW_BINARY_FUNCTIONS(BINARY_COST)};
 
 typedef struct arity {
   uint8_t inputs, outputs;

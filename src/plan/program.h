@@ -21,8 +21,9 @@ typedef enum lw_step_kind {
   LW_STEP_WIDEN = LW_STEP_GATED + LW_UNARY_END,              // stored value -> f32
   LW_STEP_NARROW,                                            // f32 -> stored value
   LW_STEP_LOOKUP,                                            // byte -> table[byte]
-  LW_STEP_WEIGHTED_SUM,  // a, b -> p0 a + p1 b, with each product rounded
-  LW_STEP_BILINEAR,      // stored bytes a, b -> (p0 a + p1) b + p2 a + p3
+  LW_STEP_WEIGHTED_SUM,   // a, b -> p0 a + p1 b, with each product rounded
+  LW_STEP_GELU_RESIDUAL,  // a, b, c -> gelu(a + b) + c
+  LW_STEP_BILINEAR,       // stored bytes a, b -> (p0 a + p1) b + p2 a + p3
   // The rest take per-channel coefficients first, and give sums last. See math/batch_norm.h.
   LW_STEP_SUM,                 // x -> sum
   LW_STEP_MOMENTS,             // centre, x -> two sums

@@ -49,6 +49,19 @@ class Large : public testing::TestWithParam<Size> {
     return HoldsAbout(first, expected.View(row.shape()).Read(), tolerance);
   }
 
+  // In training, with each row taken as a matrix.
+  void ExpectRightBatchNorm(int64_t height, int64_t width, int32_t axis) const {
+    const BatchNorm norm = FullBatchNorm(row.View({1, height, width}), axis, true);
+    Forward(norm);
+    const Operator op = Create(norm.config());
+    const Shape matrices = {shape[0], height, width};
+    lw_batch_norm_args args = norm.args();
+    args.x = {x.data, 3, matrices.data(), nullptr};
+    args.y = {y.data, 3, matrices.data(), nullptr};
+    Run(op, lw_setup_batch_norm(op.get(), &args));
+    EXPECT_TRUE(EveryRowIs(norm.y, 4 * rounding));
+  }
+
   const Type type = GetParam().type;
   const Shape shape = {GetParam().elements / kRow + 1, kChannels, kValues};
   const double rows = static_cast<double>(shape[0]);
@@ -121,16 +134,10 @@ TEST_P(Large, Chain) {
   EXPECT_TRUE(EveryRowIs(chain.outputs[0]));
 }
 
-TEST_P(Large, BatchNorm) {
-  const BatchNorm norm = FullBatchNorm(row, 1, true);
-  Forward(norm);
-  const Operator op = Create(norm.config());
-  lw_batch_norm_args args = norm.args();
-  args.x = x;
-  args.y = y;
-  Run(op, lw_setup_batch_norm(op.get(), &args));
-  EXPECT_TRUE(EveryRowIs(norm.y, 4 * rounding));
-}
+TEST_P(Large, BatchNorm) { ExpectRightBatchNorm(kChannels, kValues, 1); }
+
+TEST_P(Large, BatchNormWithFewChannelsLast) { ExpectRightBatchNorm(kValues, kChannels, 2); }
+TEST_P(Large, BatchNormWithManyChannelsLast) { ExpectRightBatchNorm(kChannels, kValues, 2); }
 
 TEST_P(Large, BatchNormWithAChannelPerRow) {
   BatchNorm norm;

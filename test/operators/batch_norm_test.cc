@@ -45,6 +45,22 @@ TEST_P(BatchNormIn, BothLayoutsAtEveryCorner) {
   }
 }
 
+// Coefficients that repeat every three or four vectors stay in registers, from any alignment.
+TEST_P(BatchNormIn, ShortPeriodsAtEveryAlignment) {
+  size_t margin = 0;
+  for (const int channels : {2, 3, 6, 12, 16, 24, 32, 48, 64}) {
+    for (const lw_unary_op activation : {LW_NO_ACTIVATION, LW_RELU, LW_SILU}) {
+      if (!Sampled()) continue;
+      const Shape shape = {9000 / channels + 1, channels};
+      BatchNorm norm = FullBatchNorm(Tensor(kF32, shape).Fill(channels), 1, training);
+      if (activation != LW_NO_ACTIVATION) norm.activation = Function(activation);
+      norm.y = Tensor(kF32, shape, {}, {++margin, 0});
+      norm.dx = Tensor(kF32, shape, {}, {0, margin});
+      ASSERT_TRUE(RightBothWays(check, norm));
+    }
+  }
+}
+
 TEST_P(BatchNormIn, EveryActivationWithAResidual) {
   for (const auto& [name, f] : kUnaryFunctions) {
     for (const int32_t axis : {1, -1}) {

@@ -36,6 +36,34 @@ TEST(Chains, AProductAndASumAreRoundedSeparately) {
   EXPECT_TRUE(Holds(chain.outputs[0], {0x1p-11}));
 }
 
+TEST(Chains, BiasGeluAndResidualInEachOrderAndInPlace) {
+  for (const Shape& bias : {Shape{70}, Shape{9, 1}, Shape{1}, Shape{9, 70}}) {
+    for (int choice = 0; choice < 6; choice++) {
+      const Tensor x = Tensor(kF32, {9, 70}).Fill(1, -9, 4);
+      const Tensor residual = Like(x).Fill(2);
+      Chain chain;
+      const lw_value sum =
+          chain.Step(LW_ADD, chain.Input(x), chain.Input(Tensor(kF32, bias).Fill(3)));
+      const lw_value terms[] = {chain.Step(Function(LW_GELU), sum), chain.Input(residual)};
+      const Tensor places[] = {x, residual, Like(x)};
+      chain.Output(chain.Step(LW_ADD, terms[choice % 2], terms[1 - choice % 2]),
+                   places[choice / 2]);
+      ASSERT_TRUE(Right(Checker().Fused(chain)));
+    }
+  }
+}
+
+TEST(Chains, SwigluOfHalvesOfOneMatrix) {
+  for (const Type& type : kFloatTypes) {
+    const Tensor both = Tensor(type, {3, 262}).Fill(1);
+    Chain chain;
+    const lw_value gate = chain.Step(Function(LW_SILU), chain.Input(both.View({3, 131}, {262, 1})));
+    const lw_value up = chain.Input(both.View({3, 131}, {262, 1}, 131));
+    chain.Output(chain.Step(LW_MUL, gate, up), Tensor(type, {3, 131}));
+    EXPECT_TRUE(Right(Checker().Fused(chain)));
+  }
+}
+
 TEST(Chains, StepsSeeTheInputsAsTheyWereBeforeTheRun) {
   const Tensor a = Tensor(kF32, {5000}).Fill(1);
   const Tensor b = Tensor(kF32, {5000}).Fill(2);

@@ -45,6 +45,17 @@ TEST(Conversion, QuantizingSaturates) {
   EXPECT_TRUE(Holds(Convert(x, {LW_QU8, {1, 5}}), {-5, -5, -5, -5, 250, 250, 250, 250}));
 }
 
+TEST(Conversion, SubnormalsRoundToBf16AmongOtherValues) {
+  Values values(131, 1);
+  Values rounded = values;
+  for (size_t i = 0; i < values.size(); i += 19) {
+    values[i] = 0x1.01p-130 * static_cast<double>(i % 2 + 1);
+    rounded[i] = 0x1p-130 * static_cast<double>(i % 2 + 1);
+  }
+  if (WithoutFlushed(values) != values) GTEST_SKIP();
+  EXPECT_TRUE(Holds(Convert(Vector(values), kBf16), rounded));
+}
+
 TEST(Conversion, RandomViews) { EXPECT_TRUE(RightInRandomScenes(300, ConversionCase)); }
 
 TEST(HalfPrecision, RoundsOnceAfterTheActivation) {
@@ -99,6 +110,21 @@ class Integer : public testing::Test {
 TEST_F(Integer, DivisionTruncatesAndNeverTraps) {
   EXPECT_TRUE(Holds(Binary(LW_DIV, Of({INT32_MIN, 6}), Of({-1, -1})), {INT32_MIN, -6}));
   EXPECT_TRUE(Holds(Binary(LW_DIV, Of({7, -7, 7, 0}), Of({2, 2, 0, 0})), {3, -3, 0, 0}));
+}
+
+TEST_F(Integer, DivisionIsExactAtMultiplesAndBesideThem) {
+  Checker check;
+  for (const int64_t divisor : {3, 7, 49, -49, 107, 65537, -16777259, 715827882}) {
+    Values values;
+    for (int64_t quotient = INT32_MAX / std::abs(divisor) - 1; quotient > 0; quotient /= 3) {
+      for (const int beside : {-1, 0, 1}) {
+        values.insert(values.end(), {static_cast<double>(quotient * divisor + beside),
+                                     static_cast<double>(-quotient * divisor + beside)});
+      }
+    }
+    const Tensor a = Of(values);
+    EXPECT_TRUE(Right(check.Binary(LW_DIV, a, Of({static_cast<double>(divisor)}), Like(a))));
+  }
 }
 
 TEST_F(Integer, OverflowWraps) {

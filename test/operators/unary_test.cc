@@ -109,6 +109,20 @@ TEST(UnaryValues, ClampBoundsMayBeInfinite) {
   EXPECT_TRUE(Holds(Unary({LW_CLAMP, 0, INFINITY}, x), {0, 0, 2, kInfinity, kNan}));
 }
 
+TEST(UnaryViews, ElementsAFewPlacesApart) {
+  Checker check;
+  for (const int64_t step : {2, 3, 4, 5}) {
+    for (const int64_t columns : {15, 16, 17, 23, 70}) {
+      const Tensor spaced = Tensor(kF32, {3, columns}, {step * columns + 1, step}).Fill(step);
+      const Tensor dense = Like(spaced);
+      for (const lw_unary_op op : {LW_IDENTITY, LW_NEG}) {
+        ASSERT_TRUE(Right(check.Unary(Function(op), spaced, dense)));
+        ASSERT_TRUE(Right(check.Unary(Function(op), dense, spaced)));
+      }
+    }
+  }
+}
+
 TEST(UnaryViews, TransposesAroundEachTileSize) {
   Checker check;
   for (const Type& type : OfferedTypes()) {
