@@ -66,6 +66,7 @@ if(EMSCRIPTEN) # which calls its processor x86
     lanewise_optimize_twice(targets/wasmsimd.c)
   endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  list(APPEND vectorize $<$<C_COMPILER_ID:GNU>:-fno-ivopts>) # more pointers than registers, otherwise
   set(avx2 -mavx2 -mfma -mf16c ${vectorize})
   set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512bw -mavx512dq)
   if("avx512" IN_LIST LANEWISE_SKIP_ISAS) # which it extends

@@ -63,7 +63,7 @@ LW_CALLED quad binary(int function, quad a, quad b) {
 
 LW_CALLED quad_pair binary_gradient(int function, quad a, quad b, quad dy) {
   switch (function) {
-    LW_BINARY_FUNCTIONS(BINARY_GRADIENT_CASE)
+    LW_NONLINEAR_BINARY_FUNCTIONS(BINARY_GRADIENT_CASE)
     default: break;
   }
   return {a, b};

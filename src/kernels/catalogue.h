@@ -27,11 +27,18 @@
 #define PAIR(type, step, name, cost, clamps) \
   TWO_INPUTS(type, step, 0, name, cost, clamps) TWO_INPUTS(type, step, 2, name, cost, clamps)
 
+// The downward form's extra loops go only where they repay their code.
+#ifndef LW_PERIODIC_LOOPS
+#define LW_PERIODIC_LOOPS 1
+#endif
+#define IN_VECTORS(type) ((type) == LW_F32 && LW_LANES > 1)
+#define HAS_RELU(step) ((step) == LW_STEP_RELU_GRADIENT_SUMS || (step) == LW_STEP_RELU_TRAINING_GRADIENT)
 #define CHANNEL(type, step, name, per_channel, ...)                                          \
   KERNEL(type, step, 0, name, .from = (type), .to = (type), .group = LW_ROWS_AT_ONCE,        \
          .coefficients = (per_channel), __VA_ARGS__, .down = true,                           \
-         .is_short = (type) == LW_F32 && LW_LANES > 1 &&                                     \
-                     ((step) == LW_STEP_SUM || (step) == LW_STEP_NORMALIZE))                 \
+         .may_repeat = LW_PERIODIC_LOOPS && IN_VECTORS(type) && !HAS_RELU(step),                                  \
+         .is_short = IN_VECTORS(type) && ((step) == LW_STEP_SUM || (step) == LW_STEP_NORMALIZE || \
+                                          (step) >= LW_STEP_FACTOR_GRADIENT))                \
   KERNEL(type, step, 1, name, .from = (type), .to = (type), .group = 4, .is_short = (type) == LW_F32,  \
          .coefficients = (per_channel), __VA_ARGS__, .scalars = (1U << (per_channel)) - 1)
 #define BATCH_NORM_KERNELS(type)                                                                   \
@@ -63,7 +70,7 @@
 
 #define GRADIENT_KERNELS                                                               \
   LW_UNARY_FUNCTIONS(UNARY_GRADIENT)                                                   \
-  LW_BINARY_FUNCTIONS(BINARY_GRADIENT)                                                 \
+  LW_NONLINEAR_BINARY_FUNCTIONS(BINARY_GRADIENT)                                       \
   CHANNEL(LW_F32, LW_STEP_SUM, sum, 0, .inputs = 1, .sums = 1)                         \
   CHANNEL(LW_F32, LW_STEP_INFERENCE_GRADIENT, inference_gradient, 2, .inputs = 4, .outputs = 1, .sums = 2)
 
@@ -108,6 +115,8 @@
   RELU_TRAINING_SHORTCUTS(LW_F32)                                                    \
   CHANNEL(LW_F32, LW_STEP_NORMALIZE_RESIDUAL, normalize_residual, 3, .inputs = 5,    \
           .outputs = 1, .may_clamp = true)                                           \
+  CHANNEL(LW_F32, LW_STEP_FACTOR_GRADIENT, factor_gradient, 1, .inputs = 3, .outputs = 1, .sums = 1)   \
+  CHANNEL(LW_F32, LW_STEP_DIVISOR_GRADIENT, divisor_gradient, 1, .inputs = 3, .outputs = 1, .sums = 1) \
   PAIR(LW_F32, LW_STEP_WEIGHTED_SUM, weighted_sum, 3, true)                          \
   PAIR(LW_F32, LW_STEP_OF_SUM + LW_HARDSWISH, hardswish_of_sum, 4, false)            \
   PAIR(LW_F32, LW_STEP_OF_SUM + LW_SILU, silu_of_sum, 12, false)                     \

@@ -21,10 +21,12 @@
       STEP(name##_from_y) { out[0] = f_##name##_gradient_from_y(in[0], in[1], p[0], p[1]); })
 LW_UNARY_FUNCTIONS(UNARY_STEPS)
 
-#define BINARY_STEPS(op, name, cost)              \
-  STEP(name) { out[0] = f_##name(in[0], in[1]); } \
+#define BINARY_STEP(op, name, cost) \
+  STEP(name) { out[0] = f_##name(in[0], in[1]); }
+#define BINARY_GRADIENT_STEP(op, name, cost) \
   STEP(name##_gradient) { f_##name##_gradient(in[0], in[1], in[2], out, out + 1); }
-LW_BINARY_FUNCTIONS(BINARY_STEPS)
+LW_BINARY_FUNCTIONS(BINARY_STEP)
+LW_NONLINEAR_BINARY_FUNCTIONS(BINARY_GRADIENT_STEP)
 
 // Integers travel as the bits of floats.
 #define INTEGER_UNARY_STEP(op, name) \
@@ -64,5 +66,14 @@ STEP(relu_gradient_sums) {
 STEP(relu_training_gradient) {
   out[0] = f_training_gradient(in[0], in[1], in[3], in[4], in[5], through_relu(in, in[5], in[6]));
 }
+
+#define SUMMED_GRADIENT_STEP(name, function)                \
+  STEP(name##_gradient) {                                   \
+    vf db;                                                  \
+    f_##function##_gradient(in[1], in[0], in[2], out, &db); \
+    sums[0] = v_add(sums[0], db);                           \
+  }
+SUMMED_GRADIENT_STEP(factor, mul)
+SUMMED_GRADIENT_STEP(divisor, div)
 
 #endif

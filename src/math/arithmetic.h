@@ -32,16 +32,7 @@ LW_INLINE vf f_round(vf x, vf alpha, vf beta) { return v_round(x); }
 LW_INLINE vf f_round_gradient(vf x, vf dy, vf alpha, vf beta) { return v_splat(0); }
 
 LW_INLINE vf f_add(vf a, vf b) { return v_add(a, b); }
-LW_INLINE void f_add_gradient(vf a, vf b, vf dy, vf* da, vf* db) {
-  *da = dy;
-  *db = dy;
-}
-
 LW_INLINE vf f_sub(vf a, vf b) { return v_sub(a, b); }
-LW_INLINE void f_sub_gradient(vf a, vf b, vf dy, vf* da, vf* db) {
-  *da = dy;
-  *db = v_neg(dy);
-}
 
 LW_INLINE vf f_mul(vf a, vf b) { return v_mul(a, b); }
 LW_INLINE void f_mul_gradient(vf a, vf b, vf dy, vf* da, vf* db) {

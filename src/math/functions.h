@@ -39,9 +39,9 @@
   X(LW_ROUND, round, 2, NONE, FROM_X)
 
 // X(enumerator, name, cost)
-#define LW_BINARY_FUNCTIONS(X)                    \
-  X(LW_ADD, add, 1)                               \
-  X(LW_SUB, sub, 1)                               \
+#define LW_BINARY_FUNCTIONS(X) X(LW_ADD, add, 1) X(LW_SUB, sub, 1) LW_NONLINEAR_BINARY_FUNCTIONS(X)
+// Only these have a gradient function: add and sub just hand dy on.
+#define LW_NONLINEAR_BINARY_FUNCTIONS(X)          \
   X(LW_MUL, mul, 1)                               \
   X(LW_DIV, div, 8)                               \
   X(LW_MIN, min, 3)                               \

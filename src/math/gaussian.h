@@ -18,6 +18,14 @@ LW_INLINE vf f_erf_gradient(vf x, vf dy, vf alpha, vf beta) {
   return v_mul(dy, v_mul(bell, v_splat(1.12837917f)));
 }
 
+#if LW_LOOKUP_BITS == 5
+// Below the table, log(-gelu(x)) is a parabola.
+LW_SHARED vf far_gelu(vf x) {
+  const float kLogGelu[] = {-0.97922784f, -0.0080205705f, -0.5002966f};
+  return v_neg(bounded_exp(v_at_least(polynomial(x, LW_TERMS(kLogGelu)), v_splat(LW_EXP_FLOOR))));
+}
+#endif
+
 // gelu(x) = relu(x) - a P(X > a), with a = |x| and X standard normal. The second term keeps a small
 // relative error down to 1e-35, as bf16 needs.
 // Error: under 5.0 ULP for x >= 0.
@@ -30,11 +38,7 @@ LW_INLINE vf f_gelu(vf x, vf alpha, vf beta) {
   const vf tail = polynomial_of_piece(offset, v_bits(shifted), LW_TERMS(kNormalTailPieces));
   const vf y = v_fnma(a, tail, relu(x));
   const vm tabulated = v_less(v_splat(-7.625f), x);
-  if (LW_LIKELY(vm_all(tabulated))) return y;
-  // Below the table, log(-gelu(x)) is a parabola.
-  const float kLogGelu[] = {-0.97922784f, -0.0080205705f, -0.5002966f};
-  const vf exponent = v_at_least(polynomial(x, LW_TERMS(kLogGelu)), v_splat(LW_EXP_FLOOR));
-  return v_select(tabulated, y, v_neg(bounded_exp(exponent)));
+  return LW_LIKELY(vm_all(tabulated)) ? y : v_select(tabulated, y, far_gelu(x));
 #else
   // The probability is a bell curve times a rational function. The bell is zero where a is clamped.
   const float kBellRate[] = {0.50005f};

@@ -5,7 +5,7 @@
 //            vf f_NAME_gradient(vf x, vf dy, vf alpha, vf beta)
 //            vf f_NAME_gradient_from_y(vf y, vf dy, vf alpha, vf beta), if FROM_X_OR_Y
 //   binary   vf f_NAME(vf a, vf b)
-//            void f_NAME_gradient(vf a, vf b, vf dy, vf* da, vf* db)
+//            void f_NAME_gradient(vf a, vf b, vf dy, vf* da, vf* db), if nonlinear
 //   integer  vi i_NAME(vi x) or vi i_NAME(vi a, vi b)
 //
 // A lane's result never depends on its neighbours. The error beside a function is the worst that

@@ -2,6 +2,7 @@
 // gets its own.
 #include "base/integers.h"
 #include "engine/reduce.h"
+#include "library.h"
 #include "operators/binary.h"
 #include "operators/functions.h"
 #include "plan/overlap.h"
@@ -28,6 +29,33 @@ static void add_copy(lw_binary_operator* self, const lw_view* from, const lw_vie
       from != NULL ? lw_add_tensor(program, LW_INPUT, format) : lw_add_constant(program, 0);
   lw_add_step(program, LW_STEP_UNARY, LW_IDENTITY, (lw_slot_id[]){input, output});
   lw_complete_pass(pass, (const lw_view*[]){to, from}, 0);
+}
+
+// One step does it all for a tensor times, or over, a broadcast operand, which acts as a
+// coefficient.
+static bool add_scaling_gradients(lw_binary_operator* self, const lw_view* views) {
+  const lw_binary_config* config = &self->config;
+  const lw_step_kind kind =
+      config->op == LW_MUL ? LW_STEP_FACTOR_GRADIENT : LW_STEP_DIVISOR_GRADIENT;
+  const size_t count = views[DY].count;
+  const int small = config->op == LW_MUL && views[A].count != count ? A : B;
+  const int full = A + B - small;
+  if ((config->op != LW_MUL && config->op != LW_DIV) || lw_activates(config->activation) ||
+      config->device != LW_CPU || !lw_has_kernel(kind) || views[full].count != count ||
+      views[small].count == count || lw_has_repeats(&views[small])) {
+    return false;
+  }
+  const lw_view* order[] = {&views[small], &views[full], &views[DY], &views[DA + full],
+                            &views[DA + small]};
+  const lw_role roles[] = {LW_COEFFICIENT, LW_INPUT, LW_INPUT, LW_OUTPUT, LW_SUM};
+  lw_slot_id slots[LW_COUNT_OF(roles)];
+  lw_pass* pass = start_pass(self);
+  for (size_t t = 0; t < LW_COUNT_OF(roles); t++) {
+    slots[t] = lw_add_tensor(&pass->program, roles[t], (lw_format){.dtype = config->dtype});
+  }
+  lw_add_step(&pass->program, kind, 0, slots);
+  lw_complete_pass(pass, order, 2);
+  return true;
 }
 
 // The pass leaves out a gradient that is NULL.
@@ -138,6 +166,8 @@ static lw_status add_passes(lw_binary_operator* self, const lw_view* views) {
     if (db != NULL) add_copy(self, NULL, db);
   } else if (da != NULL && db != NULL && da->count != count && db->count != count) {
     return add_two_sums(self, views);
+  } else if (da != NULL && db != NULL && add_scaling_gradients(self, views)) {
+    return LW_OK;
   } else if (da != NULL || db != NULL) {
     add_gradients(self, views, da, db);
   }

@@ -65,7 +65,7 @@ static void judge(lw_tuner* tuner, float spent, size_t runs) {
   const float loss = spent - (float)(int)runs * tuner->time[tuner->forks];
   if (tuner->time[!tuner->forks] < tuner->time[tuner->forks]) {
     tuner->forks = !tuner->forks;
-    tuner->patience = LEAST_PATIENCE;
+    tuner->patience = runs < LW_TRIAL_RUNS ? 0 : LEAST_PATIENCE;  // a short trial may be a fluke
   }
   const float fork_loss = tuner->forks ? 0 : (tuner->time[1] - tuner->time[0]) * (float)(int)runs;
   last_fork.trusted_until =

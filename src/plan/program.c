@@ -13,8 +13,10 @@
   [LW_STEP_BINARY + (op)] = (cost), [LW_STEP_BINARY_GRADIENT + (op)] = 2 * (cost),
 
 // Beyond the loads and stores that every step has.
-static const uint16_t costs[LW_STEP_END] = {
-    [LW_STEP_GELU_RESIDUAL] = 20, LW_UNARY_FUNCTIONS(UNARY_COST) LW_BINARY_FUNCTIONS(BINARY_COST)};
+static const uint16_t costs[LW_STEP_END] = {[LW_STEP_GELU_RESIDUAL] = 20,
+                                            [LW_STEP_DIVISOR_GRADIENT] = 16,
+                                            LW_UNARY_FUNCTIONS(UNARY_COST)
+                                                LW_BINARY_FUNCTIONS(BINARY_COST)};
 
 typedef struct arity {
   uint8_t inputs, outputs;
@@ -39,6 +41,8 @@ static const arity arities[LW_STEP_END] = {
     [LW_STEP_NORMALIZE_RESIDUAL] = {5, 1},
     [LW_STEP_RELU_GRADIENT_SUMS] = {5, 2},
     [LW_STEP_RELU_TRAINING_GRADIENT] = {7, 1},
+    [LW_STEP_FACTOR_GRADIENT] = {3, 2},
+    [LW_STEP_DIVISOR_GRADIENT] = {3, 2},
 };
 
 size_t lw_step_cost(const lw_step* step) {

@@ -35,6 +35,9 @@ typedef enum lw_step_kind {
   LW_STEP_NORMALIZE_RESIDUAL,      // centre, gain, offset, x, residual -> y
   LW_STEP_RELU_GRADIENT_SUMS,      // centre, gain, offset, x, dy -> two sums
   LW_STEP_RELU_TRAINING_GRADIENT,  // centre, gain, offset, slope, intercept, x, dy -> dx
+  // And for a product or a quotient by a broadcast operand:
+  LW_STEP_FACTOR_GRADIENT,   // b, a, dy -> da, the sum for db
+  LW_STEP_DIVISOR_GRADIENT,  // the same
   LW_STEP_END
 } lw_step_kind;
 
@@ -68,7 +71,7 @@ struct lw_step {
   bool streams;       // its stores bypass the caches
   uint8_t lookahead;  // unless zero, the slot that points to an lw_lookahead
   uint16_t lookahead_rate;
-  uint8_t period;  // unless zero, its per-column coefficients and sums repeat every 3 or 4 vectors
+  uint8_t period;  // unless zero, its per-column coefficients and sums repeat every so many columns
   lw_kernel kernel;
 };
 

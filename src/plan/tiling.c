@@ -155,8 +155,8 @@ static size_t even_chunk(const lw_tiling* tiling, const lw_nest* nest, size_t li
 
 static size_t short_period(const lw_tiling* tiling, size_t lanes) {
   const size_t columns = tiling->width * tiling->chunk;
-  for (size_t vectors = 4; lanes > 1 && vectors >= 3; vectors--) {
-    if (vectors * lanes % tiling->width == 0) return columns >= 2 * vectors * lanes ? vectors : 0;
+  for (size_t period = 4 * lanes; period >= 3 * lanes; period -= lanes) {
+    if (period % tiling->width == 0) return columns >= 2 * period ? period : 0;
   }
   return 0;
 }

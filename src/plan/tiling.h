@@ -22,7 +22,7 @@ typedef struct lw_tiling {
   size_t width;  // elements in one step of dimension `inner`
   size_t chunk;  // the longest span in one row
   bool chunks_are_rows;
-  size_t period;    // as in lw_step. A row then has at least two
+  size_t period;    // as in lw_step: three or four vectors, and at most half a row
   bool transposes;  // some tensor is adjacent down the rows
   // Masks of tensors:
   unsigned adjacent;  // dense along the columns

@@ -45,6 +45,14 @@ static inline lw_status lw_view_like_if(bool is_present, lw_view* view, const ch
   return LW_OK;
 }
 
+// Whether a zero stride shows some element more than once.
+static inline bool lw_has_repeats(const lw_view* view) {
+  for (size_t i = 0; view->strides != NULL && i < view->rank; i++) {
+    if (view->strides[i] == 0 && view->shape[i] > 1) return true;
+  }
+  return false;
+}
+
 // The byte stride of each of `rank` dimensions, innermost first and `pitch` entries apart; zero
 // where the view has one element or no such dimension.
 void lw_view_strides(const lw_view* view, size_t rank, ptrdiff_t* strides, size_t pitch);

@@ -4,4 +4,5 @@
 
 #define LW_TARGET lw_target_avx
 #define LW_KERNELS FORWARD_KERNELS
+#define LW_PERIODIC_LOOPS 0
 #include "kernels/target.h"

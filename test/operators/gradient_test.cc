@@ -130,6 +130,25 @@ TEST_P(BinaryGradientOf, InPlaceOnPartialVectors) {
   }
 }
 
+TEST_P(BinaryGradientOf, AFactorPerColumnOrPerRow) {
+  const lw_binary_op op = GetParam().op;
+  Checker check;
+  for (const int columns : {3, 16, 24, 32, 64, 301}) {
+    const int rows = 9000 / columns;
+    for (const Shape& shape : {Shape{columns}, Shape{rows, 1}}) {
+      if (!Sampled()) continue;
+      const Tensor full = Tensor(kF32, {rows, columns}).Fill(1, 0.5, 3);
+      const Tensor dy = Like(full).Fill(2);
+      const Tensor small = Tensor(kF32, shape).Fill(3, 0.5, 3);
+      const Tensor repeated = small.View(shape, Shape(shape.size(), 0));
+      ASSERT_TRUE(Right(check.BinaryBackward(op, full, small, dy, Like(full), Like(small))));
+      ASSERT_TRUE(Right(check.BinaryBackward(op, small, full, dy, Like(small), Like(full))));
+      ASSERT_TRUE(Right(check.BinaryBackward(op, full, repeated, dy, Like(full), Like(small))));
+      ASSERT_TRUE(Right(check.BinaryBackward(op, full, small, dy, dy, small)));
+    }
+  }
+}
+
 TEST_P(BinaryGradientOf, RandomViews) {
   EXPECT_TRUE(RightInRandomScenes(
       100, [&](Checker& checker, Scene& scene) { return BinaryBackwardCase(checker, scene, op); }));
