@@ -82,15 +82,16 @@ class Scenario {
   }
 
   // A fork among too many spinning threads takes whole time slices, and needs few samples.
-  [[nodiscard]] int default_rounds() const { return oversubscribed_ ? 3 : 21; }
+  [[nodiscard]] int default_rounds() const { return oversubscribed_ ? 12 : 36; }
 
   // Seconds per run, over about a millisecond. `calls` carries the batch size between rounds.
   double sample(const Job& job, int64_t& calls) const {
+    if (sleeping_) send_workers_to_sleep();
+    job();  // moves the tensors to the caches of this mode's threads
     if (sleeping_) {
       send_workers_to_sleep();
       return seconds(job);
     }
-    job();  // moves the tensors to the caches of this mode's threads
     const double time = seconds(job, calls) / static_cast<double>(calls);
     calls = std::lround(std::ceil(kBatchSeconds / time));
     return time;
@@ -124,7 +125,7 @@ class Scenario {
 };
 
 // The median seconds per run, indexed by lw_threading. Each mode has its own operator, and the
-// modes take turns in a rotating order, so that drift falls on all alike.
+// modes take turns in every order, so that drift and what each leaves behind fall on all alike.
 std::array<double, 3> time_modes(const Case& c, const Scenario& scenario, int rounds) {
   std::array<Job, 3> jobs;
   for (const lw_threading mode : {LW_THREADING_AUTO, LW_THREADING_NEVER, LW_THREADING_ALWAYS}) {
@@ -135,9 +136,10 @@ std::array<double, 3> time_modes(const Case& c, const Scenario& scenario, int ro
   scenario.learn(jobs[LW_THREADING_AUTO]);
   std::array<int64_t, 3> calls = {1, 1, 1};
   std::array<std::vector<double>, 3> samples;
+  std::array order = {0, 1, 2};
   for (int round = 0; round <= rounds; round++) {  // round 0 only sizes the batches
-    for (int turn = 0; turn < 3; turn++) {
-      const int mode = (round + turn) % 3;
+    std::ranges::next_permutation(order);
+    for (const int mode : order) {
       scenario.change_mode();
       const double time = scenario.sample(jobs[mode], calls[mode]);
       if (round > 0) samples[mode].push_back(time);

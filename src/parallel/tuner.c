@@ -1,5 +1,6 @@
 #include "parallel/tuner.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -58,10 +59,18 @@ static void rest(lw_tuner* tuner, float loss) {
   tuner->alarms = 0;
 }
 
-static void judge(lw_tuner* tuner, float spent, size_t runs) {
-  const float price = tuner->time[1] - tuner->time[0] / (float)(int)tuner->threads;
+// A trial only bounds the price: threads that share the memory's bandwidth may gain nothing, or lose
+// a little, however cheap their fork.
+static void revise_price(const lw_tuner* tuner) {
+  const float least = tuner->time[1] - tuner->time[0] * 1.25F;
+  const float most = tuner->time[1] - tuner->time[0] / (float)(int)tuner->threads;
+  const float believed = last_fork.pool == tuner->pool ? last_fork.price : POOL_FORK_GUESS;
   last_fork.pool = tuner->pool;
-  last_fork.price = price > 0 ? price : 0;
+  last_fork.price = fmaxf(fminf(believed, most), fmaxf(least, 0));
+}
+
+static void judge(lw_tuner* tuner, float spent, size_t runs) {
+  revise_price(tuner);
   const float loss = spent - (float)(int)runs * tuner->time[tuner->forks];
   if (tuner->time[!tuner->forks] < tuner->time[tuner->forks]) {
     tuner->forks = !tuner->forks;
