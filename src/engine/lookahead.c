@@ -67,18 +67,23 @@ void lw_plan_lookahead(lw_schedule* schedule) {
     share_prefetches(schedule, last, program->phases[last - 1].reads);
     return;
   }
+  bool in_bands = false;
   if (works_in_stages(schedule)) {
     aim_along(schedule, 0);
     schedule->lookahead_distance *= 2;  // these tiles are too brief to cover the latency
-  } else if (tiling->period != 0) {
-    schedule->lookahead_dimension = tiling->inner;
-    schedule->lookahead_distance = tiling->chunk * PERIODIC_ROWS_AHEAD;
-  } else if (tiling->sums != 0) {
-    aim_along(schedule, 0);
+  } else if ((tiling->per_channel & ~tiling->scalars) != 0) {
+    in_bands = tiling->period == 0;
+    schedule->lookahead_dimension = tiling->inner + !tiling->chunks_are_rows;
+    schedule->lookahead_distance = (tiling->chunks_are_rows ? tiling->chunk : 1) *
+                                   (in_bands ? LW_ROWS_AT_ONCE : PERIODIC_ROWS_AHEAD);
   } else {
     return;
   }
-  for (size_t p = 0; p <= last; p++) share_prefetches(schedule, p, program->phases[p].reads);
+  for (size_t p = 0; p <= last; p++) {
+    // A band that sums keeps its rows far apart, where one cursor cannot follow them.
+    if (!in_bands || program->phases[p].sums == 0)
+      share_prefetches(schedule, p, program->phases[p].reads);
+  }
 }
 
 lw_cursor* lw_start_cursors(const lw_schedule* schedule, unsigned mask, char* const* corners,

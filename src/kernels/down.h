@@ -67,7 +67,8 @@ LW_INLINE void run_band(loop_form form, lane_function function, loop_state* s, c
 }
 
 // A band's rows are far apart, so that each walks its own part of memory in order. Neighbouring
-// rows would share pages, and confuse the hardware's prefetcher.
+// rows would share pages, and confuse the hardware's prefetcher; they are taken only under a
+// look-ahead.
 LW_INLINE void run_down(loop_form form, lane_function function, loop_state* s, const lw_step* step,
                         size_t rows, size_t columns) {
   const int slots = form.inputs + form.outputs + form.sums;
@@ -88,7 +89,9 @@ LW_INLINE void run_down(loop_form form, lane_function function, loop_state* s, c
     columns *= rows;
     rows = 1;
   }
-  const ptrdiff_t spacing = rows_share && rows >= group ? (ptrdiff_t)(rows / group) : 1;
+  const bool side_by_side = form.sums == 0 && s->ahead != NULL;
+  const ptrdiff_t spacing =
+      rows_share && !side_by_side && rows >= group ? (ptrdiff_t)(rows / group) : 1;
   ptrdiff_t next_row[LW_STEP_SLOTS];
   LW_UNROLL
   for (int k = 0; k < slots; k++) {
@@ -99,12 +102,12 @@ LW_INLINE void run_down(loop_form form, lane_function function, loop_state* s, c
     const size_t height = rows_share ? lw_min(rows, group) : 1;
     run_band(form, function, s, step, (int)height, period, columns);
     if (rows == height) return;
-    const bool is_last_whole_band = rows_share && rows < 2 * group;
-    move_on(form, s, is_last_whole_band ? form.group - 1 : 0, -(ptrdiff_t)columns);
+    const bool skips_band = rows_share && (side_by_side || rows < 2 * group);
+    move_on(form, s, skips_band ? form.group - 1 : 0, -(ptrdiff_t)columns);
     LW_UNROLL
     for (int k = 0; k < slots; k++) {
       s->at[k] += next_row[k];
-      if (is_last_whole_band) s->pitch[k] = next_row[k];
+      if (skips_band) s->pitch[k] = next_row[k];
     }
     rows -= height;
   }
