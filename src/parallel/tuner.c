@@ -16,7 +16,7 @@ enum {
   LONG_TRIAL = 2000000,        // after which two runs are evidence enough
 };
 
-enum { SHARED_TUNERS = 16, SPOT_CHECK_RUNS = 16, LEAST_PATIENCE = 2, MOST_PATIENCE = 8 };
+enum { SHARED_TUNERS = 16, SPOT_CHECK_RUNS = 16, FIRST_PATIENCE = 2, MOST_PATIENCE = 8 };
 
 // A trial times the standing choice and then its rival, back to back.
 enum { TIMING_CHOICE, TIMING_RIVAL, RESTING };
@@ -59,8 +59,8 @@ static void rest(lw_tuner* tuner, float loss) {
   tuner->alarms = 0;
 }
 
-// A trial only bounds the price: threads that share the memory's bandwidth may gain nothing, or lose
-// a little, however cheap their fork.
+// A trial only bounds the price: threads that share the memory's bandwidth may gain nothing, or
+// lose a little, however cheap their fork.
 static void revise_price(const lw_tuner* tuner) {
   const float least = tuner->time[1] - tuner->time[0] * 1.25F;
   const float most = tuner->time[1] - tuner->time[0] / (float)(int)tuner->threads;
@@ -74,7 +74,7 @@ static void judge(lw_tuner* tuner, float spent, size_t runs) {
   const float loss = spent - (float)(int)runs * tuner->time[tuner->forks];
   if (tuner->time[!tuner->forks] < tuner->time[tuner->forks]) {
     tuner->forks = !tuner->forks;
-    tuner->patience = runs < LW_TRIAL_RUNS ? 0 : LEAST_PATIENCE;  // a short trial may be a fluke
+    tuner->patience = 0;  // it may be a fluke, such as a core that was busy elsewhere
   }
   const float fork_loss = tuner->forks ? 0 : (tuner->time[1] - tuner->time[0]) * (float)(int)runs;
   last_fork.trusted_until =
@@ -138,7 +138,7 @@ static void run_tuned(lw_tuner* tuner, lw_job job, const void* argument, float w
                         .threads = team->threads,
                         .work = work,
                         .forks = work > price,
-                        .patience = LEAST_PATIENCE};
+                        .patience = FIRST_PATIENCE};
   }
   if (tuner->rest == 0) {
     run_timed(tuner, job, argument, team);

@@ -18,6 +18,8 @@ enum {
   TRANSPOSED_COLUMNS = 64,
   CHEAP_COST = 12,          // a program that runs at the pace of its loads and stores
   CACHED_GROUP = 64 << 10,  // a group of this size is still in L2 for its second pass
+  LARGE_CHANNEL = 12 << 10,
+  SEVERAL_CHANNELS = 16,  // fewer are better walked together, in memory order
   SUMMED_TILE = 16 << 10,
   SLICE = 32 << 10,
   ENOUGH_TASKS = 64,
@@ -103,6 +105,16 @@ static bool pair_transposed(const lw_tiling* tiling, lw_nest* nest, const lw_pro
   return false;
 }
 
+// A large channel in long rows gets tiles of its own, so that it is in L2 for its second pass.
+static void gather_channels(const lw_tiling* tiling, lw_nest* nest, const lw_program* program) {
+  if (program->phase_count > 1 && tiling->inner == 0 && nest->rank == 3 &&
+      nest->size[0] >= SHORT_PERIOD && nest->size[1] >= SEVERAL_CHANNELS &&
+      nest->size[0] * nest->size[2] >= LARGE_CHANNEL && is_summed(tiling, nest, 0) &&
+      !is_summed(tiling, nest, 1)) {
+    lw_move_dimension(nest, 2, 1);
+  }
+}
+
 void lw_choose_columns(lw_tiling* tiling, lw_nest* nest, const lw_program* program, size_t lanes) {
   tiling->per_channel = tiling->sums = 0;
   for (size_t t = 0; t < nest->tensors; t++) {
@@ -133,6 +145,7 @@ void lw_choose_columns(lw_tiling* tiling, lw_nest* nest, const lw_program* progr
   if (tiling->inner > 0 || (tiling->adjacent | tiling->scalars) != all_tensors(nest)) {
     tiling->transposes = pair_transposed(tiling, nest, program);
   }
+  if (!tiling->transposes) gather_channels(tiling, nest, program);
 }
 
 // ---- Tiles -------------------------------------------------------------------------------------

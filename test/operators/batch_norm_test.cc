@@ -45,6 +45,14 @@ TEST_P(BatchNormIn, BothLayoutsAtEveryCorner) {
   }
 }
 
+TEST_P(BatchNormIn, LargeChannelsInLongRows) {
+  if (!Sampled()) GTEST_SKIP();
+  BatchNorm norm = FullBatchNorm(Tensor(kF32, {41, 16, 301}).Fill(1), 1, training);
+  ASSERT_TRUE(RightBothWays(check, norm));
+  norm.activation = Function(LW_HARDSWISH);
+  ASSERT_TRUE(RightBothWays(check, norm));
+}
+
 // Coefficients that repeat every three or four vectors stay in registers, from any alignment.
 TEST_P(BatchNormIn, ShortPeriodsAtEveryAlignment) {
   size_t margin = 0;
