@@ -43,6 +43,7 @@ LW_INLINE size_t take_periods(loop_form form, lane_function function, loop_state
 // `height` rows, or one that has a `period` as in lw_step.
 LW_INLINE void run_band(loop_form form, lane_function function, loop_state* s, const lw_step* step,
                         int height, int period, size_t columns) {
+  clear_sums(s);
   size_t ragged = align_stores(form, s, step, columns);
   size_t left = columns - ragged;
   if (height < form.group && period == 0) {
