@@ -7,13 +7,13 @@ set(CMAKE_CXX_STANDARD 20)
 
 add_library(bench_cases STATIC common/arena.cc common/case.cc common/steps.cc)
 target_include_directories(bench_cases PUBLIC . ../include)
+target_link_libraries(bench_cases PRIVATE fp16)
 
 add_library(bench_lanewise_job STATIC common/lanewise_job.cc)
 target_include_directories(bench_lanewise_job PRIVATE ../src) # the list of function names
 target_link_libraries(bench_lanewise_job PUBLIC bench_cases lanewise::lanewise)
 
 if(CMAKE_CROSSCOMPILING) # an emulator's timings mean nothing
-  target_link_libraries(bench_cases PRIVATE fp16)
   add_subdirectory(arm)
   return()
 endif()

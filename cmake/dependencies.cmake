@@ -1,4 +1,4 @@
-# Provides the targets fp16, pthreadpool and cpuinfo; the last two only where they are wanted.
+# Provides the targets pthreadpool and cpuinfo, where they are wanted.
 include(${CMAKE_CURRENT_LIST_DIR}/import.cmake)
 
 option(LANEWISE_USE_PTHREADPOOL "Accept a pthreadpool in lw_context" ON)
@@ -14,9 +14,3 @@ endif()
 foreach(library IN LISTS LANEWISE_LIBRARIES)
   lanewise_import(${library})
 endforeach()
-
-if(NOT TARGET fp16)
-  find_path(fp16_INCLUDE_DIR fp16.h REQUIRED)
-  add_library(fp16 INTERFACE IMPORTED)
-  target_include_directories(fp16 INTERFACE ${fp16_INCLUDE_DIR})
-endif()

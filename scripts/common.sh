@@ -29,12 +29,12 @@ install_packages() {
 
 # install_build_packages [NAME...]: what a build of the library needs, and these.
 install_build_packages() {
-  install_packages gcc libc6-dev cmake ninja-build libpthreadpool-dev libcpuinfo-dev libfp16-dev "$@"
+  install_packages gcc libc6-dev cmake ninja-build libpthreadpool-dev libcpuinfo-dev "$@"
 }
 
 # install_test_packages [NAME...]: what a build of the tests needs, and these.
 install_test_packages() {
-  install_build_packages g++ libgtest-dev "$@"
+  install_build_packages g++ libgtest-dev libfp16-dev "$@"
 }
 
 # install_client_packages: what -DLANEWISE_BUILD_CLIENT_TESTS=ON needs.

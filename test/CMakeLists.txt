@@ -92,10 +92,8 @@ if(LANEWISE_BUILD_FUZZER)
                                   -malloc_limit_mb=2000000000)
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/CMakeLists.txt) # TEMPORARY
-  add_subdirectory(accuracy)
-  lanewise_test_each_isa(accuracy accuracy)
-endif()
+add_subdirectory(accuracy)
+lanewise_test_each_isa(accuracy accuracy)
 
 if(LANEWISE_CUDA)
   add_subdirectory(cuda)
