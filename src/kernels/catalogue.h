@@ -32,11 +32,12 @@
 #define LW_PERIODIC_LOOPS 1
 #endif
 #define IN_VECTORS(type) ((type) == LW_F32 && LW_LANES > 1)
-#define HAS_RELU(step) ((step) == LW_STEP_RELU_GRADIENT_SUMS || (step) == LW_STEP_RELU_TRAINING_GRADIENT)
+#define HAS_RELU(step) \
+  ((step) == LW_STEP_RELU_GRADIENT_SUMS || (step) == LW_STEP_RELU_TRAINING_GRADIENT)
 #define CHANNEL(type, step, name, per_channel, ...)                                          \
   KERNEL(type, step, 0, name, .from = (type), .to = (type), .group = LW_ROWS_AT_ONCE,        \
          .coefficients = (per_channel), __VA_ARGS__, .down = true,                           \
-         .may_repeat = LW_PERIODIC_LOOPS && IN_VECTORS(type) && !HAS_RELU(step),                                  \
+         .may_repeat = LW_PERIODIC_LOOPS && IN_VECTORS(type) && !HAS_RELU(step),             \
          .is_short = IN_VECTORS(type) && ((step) == LW_STEP_SUM || (step) == LW_STEP_NORMALIZE || \
                                           (step) >= LW_STEP_FACTOR_GRADIENT))                \
   KERNEL(type, step, 1, name, .from = (type), .to = (type), .group = 4, .is_short = (type) == LW_F32,  \

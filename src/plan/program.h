@@ -77,7 +77,7 @@ struct lw_step {
 
 typedef enum lw_role {
   LW_INPUT,
-  LW_COEFFICIENT,  // an f32 input with one value per channel
+  LW_COEFFICIENT,  // an input with one value per channel, which kernels see as f32
   LW_OUTPUT,
   LW_SUM,  // an output that is summed along the dimensions where its stride is zero
   LW_TEMPORARY,
