@@ -12,7 +12,8 @@
 #define LW_UNROLL LW_PRAGMA(unroll)
 #elif defined(__clang__)
 #define LW_INLINE static inline __attribute__((always_inline, unused))
-#define LW_UNROLL LW_PRAGMA(unroll)
+// A loop that the vectoriser has touched is no longer unrolled, and keeps its arrays in memory.
+#define LW_UNROLL LW_PRAGMA(clang loop unroll(enable) vectorize(disable) interleave(disable))
 #elif defined(__GNUC__)
 #define LW_INLINE static inline __attribute__((always_inline, unused))
 #define LW_UNROLL LW_PRAGMA(GCC unroll 16)
