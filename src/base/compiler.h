@@ -64,6 +64,13 @@
 #define LW_ASM_READ(instruction, to) __asm__ volatile(instruction : "=r"(to))
 #define LW_ASM_WRITE(instruction, from) __asm__ volatile(instruction : : "r"(from) : "memory")
 
+// Hides where an x86 vector came from. clang would compare widened halves as halves, one at a time.
+#if defined(__clang__)
+#define LW_HIDE_ORIGIN(vector) __asm__("" : "+v"(vector))
+#else
+#define LW_HIDE_ORIGIN(vector) ((void)0)
+#endif
+
 // For ARMv7, gcc 12 compiles the intrinsics of ordered comparisons to scalar code.
 #if defined(__arm__) && defined(__GNUC__) && !defined(__clang__)
 #define LW_NEON_COMPARE(relation, mask, a, b) \

@@ -24,7 +24,9 @@ LW_INLINE vi vi_load_u16(const uint16_t* from) {
   return _mm256_cvtepu16_epi32(_mm_loadu_si128((const void*)from));
 }
 LW_INLINE vf v_load_f16(const uint16_t* from) {
-  return _mm256_cvtph_ps(_mm_loadu_si128((const void*)from));
+  vf x = _mm256_cvtph_ps(_mm_loadu_si128((const void*)from));
+  LW_HIDE_ORIGIN(x);
+  return x;
 }
 LW_INLINE void v_store_f16(uint16_t* to, vf x) {
   _mm_storeu_si128((void*)to, _mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));

@@ -133,7 +133,9 @@ LW_INLINE void vi_store_s16(uint16_t* to, vi x) {
   _mm256_storeu_si256((void*)to, _mm512_cvtepi32_epi16(x));
 }
 LW_INLINE vf v_load_f16(const uint16_t* from) {
-  return _mm512_cvtph_ps(_mm256_loadu_si256((const void*)from));
+  vf x = _mm512_cvtph_ps(_mm256_loadu_si256((const void*)from));
+  LW_HIDE_ORIGIN(x);
+  return x;
 }
 LW_INLINE void v_store_f16(uint16_t* to, vf x) {
   _mm256_storeu_si256((void*)to, _mm512_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
