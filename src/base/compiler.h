@@ -13,7 +13,7 @@
 #elif defined(__clang__)
 #define LW_INLINE static inline __attribute__((always_inline, unused))
 // A loop that the vectoriser has touched is no longer unrolled, and keeps its arrays in memory.
-#define LW_UNROLL LW_PRAGMA(clang loop unroll(enable) vectorize(disable) interleave(disable))
+#define LW_UNROLL LW_PRAGMA(clang loop unroll(full) vectorize(disable) interleave(disable))
 #elif defined(__GNUC__)
 #define LW_INLINE static inline __attribute__((always_inline, unused))
 #define LW_UNROLL LW_PRAGMA(GCC unroll 16)
