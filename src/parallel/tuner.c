@@ -73,8 +73,10 @@ static void judge(lw_tuner* tuner, float spent, size_t runs) {
   revise_price(tuner);
   const float loss = spent - (float)(int)runs * tuner->time[tuner->forks];
   if (tuner->time[!tuner->forks] < tuner->time[tuner->forks]) {
+    // An upset may be a fluke, such as a core that was busy elsewhere. A near tie is not worth
+    // another trial soon: each moves the data between the caches.
+    if (tuner->time[!tuner->forks] * 1.25F < tuner->time[tuner->forks]) tuner->patience = 0;
     tuner->forks = !tuner->forks;
-    tuner->patience = 0;  // it may be a fluke, such as a core that was busy elsewhere
   }
   const float fork_loss = tuner->forks ? 0 : (tuner->time[1] - tuner->time[0]) * (float)(int)runs;
   last_fork.trusted_until =
@@ -167,9 +169,8 @@ lw_status lw_run_in_context(lw_job job, const void* argument, float work, const 
                             lw_history* history) {
   lw_team team = {.context = context};
   LW_TRY(lw_count_threads(context, &team.threads));
-  const bool is_auto = context->threading == LW_THREADING_AUTO;
-  if (team.threads == 1 || context->threading == LW_THREADING_NEVER ||
-      (is_auto && work < 2 * LEAST_SHARE)) {
+  const bool is_small = work < 2 * LEAST_SHARE && context->threading != LW_THREADING_ALWAYS;
+  if (is_small || team.threads == 1 || context->threading == LW_THREADING_NEVER) {
     job(argument, &lw_alone);
   } else {
     run_shared(job, argument, work, team, history);

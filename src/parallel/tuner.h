@@ -25,8 +25,9 @@ typedef struct lw_tuner {
 
 // What an operator keeps between its runs on threads. All zero at first.
 typedef struct lw_history {
-  lw_orders orders;
   lw_tuner tuner;
+  char gap[128];  // the tuner changes at every run, so the workers' prefetchers must not reach it
+  lw_orders orders;
 } lw_history;
 
 typedef void (*lw_job)(const void* argument, const lw_team* team);
