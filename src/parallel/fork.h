@@ -20,8 +20,8 @@ typedef struct lw_team {
   const lw_context* context;
   size_t threads;
   size_t parts;  // to cut the work into: more than the threads, if it is long enough to rebalance
-  lw_orders*
-      orders;  // of the last fork. While they stay the same, they stay in the workers' caches
+  // Those of the last fork. While they stay the same, they stay in the workers' caches.
+  lw_orders* orders;
 } lw_team;
 
 extern const lw_team lw_alone;
